@@ -1,0 +1,19 @@
+find_package(nanopb CONFIG REQUIRED)
+# Run directly: its first line names the Python that has protobuf, which the first on PATH may lack.
+find_program(NANOPB_GENERATOR nanopb_generator.py REQUIRED)
+
+file(GLOB schemas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tensorvet/v1/*.proto)
+list(TRANSFORM schemas REPLACE "(.*)proto$" "${CMAKE_CURRENT_BINARY_DIR}/\\1pb.c" OUTPUT_VARIABLE sources)
+list(TRANSFORM sources REPLACE "c$" "h" OUTPUT_VARIABLE headers)
+add_custom_command(
+  OUTPUT ${sources} ${headers}
+  COMMAND ${NANOPB_GENERATOR} -q -I . -f nanopb.options -D ${CMAKE_CURRENT_BINARY_DIR} ${schemas}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS ${schemas} nanopb.options
+  VERBATIM)
+
+add_library(tv_proto STATIC ${sources})
+target_include_directories(tv_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(tv_proto PUBLIC nanopb::protobuf-nanopb-static)
+
+install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/tensorvet/proto/tensorvet/v1)
