@@ -1,0 +1,87 @@
+#include <argp.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "core/nearest.h"
+#include "core/text.h"
+
+/* glibc looks this up by name. */
+TENSORVET_API const char *argp_program_version = "tensorvet " TENSORVET_VERSION;
+
+static const struct command {
+    const char *name;
+    int (*run)(tv_arena *arena, int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"check", command_check, "check descriptions, or a directory of PyPTO dumps"},
+    {"blame", command_blame, "name the PyPTO pass after which each fault appears"},
+    {"draw", command_draw, "draw the faults of a graph, as Graphviz DOT"},
+    {"explain", command_explain, "say what a rule demands and how to fix a failure"},
+    {"rules", command_rules, "list the rules; `rules test` runs the examples of rule files"},
+    {"status", command_status, "show a daemon's hits, misses, sizes and faults"},
+    {"audit", command_audit, "read the record of who was told what"},
+};
+
+typedef struct {
+    tv_arena arena;
+    int argc;
+    char **argv;
+    int status;
+    tv_error error;
+} invocation;
+
+static void print_usage(FILE *out) {
+    fputs("Usage: tensorvet COMMAND [OPTION...]\n"
+          "Finds the faults in ops and graphs for Ascend NPUs, without an NPU.\n\n",
+          out);
+    for (size_t i = 0; i < TV_COUNT(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fputs("\n`tensorvet COMMAND --help` lists a command's options.\n", out);
+}
+
+static void dispatch(void *argument) {
+    invocation *call = argument;
+    const char *name = call->argv[0];
+    tv_nearest nearest = {.wanted = name};
+    for (size_t i = 0; i < TV_COUNT(commands); i++) {
+        if (tv_equal(name, commands[i].name)) {
+            call->argv[0] = (char *)tv_format(&call->arena, "tensorvet %s", name);
+            call->status = commands[i].run(&call->arena, call->argc, call->argv);
+            return;
+        }
+        tv_nearest_offer(&nearest, commands[i].name);
+    }
+    if (tv_equal(name, "--help") || tv_equal(name, "-h") || tv_equal(name, "help"))
+        print_usage(stdout);
+    else if (tv_equal(name, "--version") || tv_equal(name, "-V"))
+        puts(argp_program_version);
+    else
+        tv_raise(&call->arena, TENSORVET_MALFORMED,
+                 "there is no command \"%s\"; the nearest is \"%s\"", name, nearest.best);
+}
+
+static void print_error(void *argument) {
+    invocation *call = argument;
+    tv_buffer line = {.arena = &call->arena};
+    tv_append_printable(&line, call->error.message);
+    fprintf(stderr, "tensorvet: error: %s\n", tv_buffer_string(&line));
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_ERROR;
+    }
+    argp_err_exit_status = EXIT_ERROR;
+    invocation call = {tv_arena_make(SIZE_MAX), argc - 1, argv + 1, EXIT_VALID};
+    bool has_run = tv_try(&call.arena, dispatch, &call, &call.error);
+    if (has_run && (fflush(stdout) != 0 || ferror(stdout)))
+        has_run = tv_fail(&call.error, TENSORVET_UNAVAILABLE, "cannot write the output: %s",
+                          strerror(errno));
+    tv_arena_reset(&call.arena);
+    if (!has_run && !tv_try(&call.arena, print_error, &call, &call.error))
+        fputs("tensorvet: error: out of memory\n", stderr);
+    tv_arena_free(&call.arena);
+    return has_run ? call.status : EXIT_ERROR;
+}

@@ -1,0 +1,27 @@
+/* The checker of each kind of description, and its rows of the catalogue. A checker reports through
+ * the context, and raises TENSORVET_MALFORMED where the description gets an error, not a verdict.
+ */
+#ifndef TV_CHECK_FAMILIES_H
+#define TV_CHECK_FAMILIES_H
+
+#include "check/report.h"
+
+void tv_check_op(tv_context *context);
+void tv_check_shape(tv_context *context);
+void tv_check_layout(tv_context *context);
+void tv_check_copy(tv_context *context);
+void tv_check_mmad(tv_context *context);
+void tv_check_access(tv_context *context);
+void tv_check_graph(tv_context *context);
+
+/* The selector "access" of a graph, whose references must all be good. `selected` says which of
+ * tv_access_rules may report, by position. */
+void tv_check_graph_accesses(tv_context *context, const bool *selected);
+
+/* Those of ops come from the rule files: see check/op/op_rules.h. */
+extern const tv_rule_table tv_shape_rules;
+extern const tv_rule_table tv_layout_rules; /* copy.* and mmad.* too */
+extern const tv_rule_table tv_access_rules;
+extern const tv_rule_table tv_graph_rules;
+
+#endif

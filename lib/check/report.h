@@ -1,0 +1,51 @@
+/* The one context that every rule gets, and how a rule reports. */
+#ifndef TV_CHECK_REPORT_H
+#define TV_CHECK_REPORT_H
+
+#include <stdatomic.h>
+
+#include "core/rule.h"
+#include "model/description.h"
+
+typedef struct tv_context {
+    tv_arena *arena;
+    const tv_description *description;
+    const struct tv_op_rules *op_rules;
+    const atomic_bool *cancelled; /* may be NULL */
+    const tensorvet_cells *cells; /* for the result */
+    struct tv_findings *findings; /* report.c's own; NULL until something is reported */
+} tv_context;
+
+/* Counts one failure of a rule, at `level` unless an override changes that. Returns the diagnostic
+ * to fill in, with its rule, severity and hint set; or NULL if it is silenced or beyond the limit,
+ * so that the caller formats nothing. No message may quote a `name` or a `loc`: they are not part
+ * of the key. `rule` must last as long as the context; the result points to its id and hint. */
+tensorvet_diagnostic *tv_report(tv_context *context, const tv_rule *rule, tv_level level);
+
+/* The same at the rule's own level, with a path and a message. May return NULL. */
+tensorvet_diagnostic *tv_emit(tv_context *context, const tv_rule *rule, const char *path,
+                              const char *format, ...) TV_PRINTF(4, 5);
+
+/* Says that a failure of `rule` kept other rules from running. If the rule was waived, the verdict
+ * is then at best unknown, and a diagnostic says why. */
+void tv_report_blocked(tv_context *context, const tv_rule *rule);
+
+/* Says that a rule could not be evaluated for want of an optional fact. Repeats are dropped. */
+void tv_report_not_checked(tv_context *context, const char *rule_id);
+
+/* What a failure at `level` comes to after the overrides. */
+tensorvet_severity tv_severity_of(const tv_context *context, const tv_rule *rule, tv_level level);
+
+/* Raises if nobody waits for the answer any more. Call it as long work goes on. */
+static inline void tv_poll(const tv_context *context) {
+    if (context->cancelled && atomic_load_explicit(context->cancelled, memory_order_relaxed))
+        tv_raise(context->arena, TENSORVET_CANCELLED, "the check was cancelled");
+}
+
+/* The verdict, and all that was reported. */
+tensorvet_result *tv_conclude(tv_context *context);
+
+/* The rules that belong to no family: check.*. */
+extern const tv_rule_table tv_general_rules;
+
+#endif

@@ -1,0 +1,7 @@
+#include "check/families.h"
+
+const tv_rule_table tv_shape_rules = {NULL, 0};
+
+void tv_check_shape(tv_context *context) {
+    tv_raise(context->arena, TENSORVET_UNAVAILABLE, "no checker for shape yet");
+}

@@ -1,0 +1,40 @@
+/* Arithmetic on callers' numbers. Each returns false, and leaves `*result` unspecified, where the
+ * exact answer is undefined or is no int64_t. */
+#ifndef TV_CORE_CHECKED_H
+#define TV_CORE_CHECKED_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+static inline bool tv_add(int64_t a, int64_t b, int64_t *result) {
+    return !__builtin_add_overflow(a, b, result);
+}
+
+static inline bool tv_subtract(int64_t a, int64_t b, int64_t *result) {
+    return !__builtin_sub_overflow(a, b, result);
+}
+
+static inline bool tv_multiply(int64_t a, int64_t b, int64_t *result) {
+    return !__builtin_mul_overflow(a, b, result);
+}
+
+/* Truncates toward zero. */
+static inline bool tv_divide(int64_t a, int64_t b, int64_t *result) {
+    if (b == 0 || (a == INT64_MIN && b == -1))
+        return false;
+    *result = a / b;
+    return true;
+}
+
+/* Has the sign of the dividend. */
+static inline bool tv_remainder(int64_t a, int64_t b, int64_t *result) {
+    if (b == 0)
+        return false;
+    *result = b == -1 ? 0 : a % b;
+    return true;
+}
+
+/* Holds any product of two int64_t, and sums of a few. */
+__extension__ typedef __int128 tv_wide;
+
+#endif

@@ -1,0 +1,61 @@
+/* Strings and byte buffers in an arena. */
+#ifndef TV_CORE_TEXT_H
+#define TV_CORE_TEXT_H
+
+#include <string.h>
+
+#include "core/arena.h"
+
+typedef struct tv_bytes {
+    const void *at;
+    size_t size;
+} tv_bytes;
+
+typedef struct tv_strings {
+    const char **at;
+    size_t count;
+} tv_strings;
+
+/* Start one as `tv_buffer text = {.arena = arena}`. */
+typedef struct tv_buffer {
+    tv_arena *arena;
+    char *at;
+    size_t size;
+    size_t capacity;
+} tv_buffer;
+
+/* Where the next `more` bytes go. The caller adds what it wrote to `size`. */
+static inline char *tv_buffer_room(tv_buffer *buffer, size_t more) {
+    if (buffer->capacity - buffer->size <= more)
+        buffer->at =
+            tv_reserve(buffer->arena, buffer->at, &buffer->capacity, buffer->size + more + 1, 1);
+    return buffer->at + buffer->size;
+}
+
+void tv_append(tv_buffer *buffer, const void *bytes, size_t size);
+void tv_append_string(tv_buffer *buffer, const char *text);
+void tv_append_format(tv_buffer *buffer, const char *format, ...) TV_PRINTF(2, 3);
+/* Control characters and stray bytes become \n, \x1b and so on, so that users' text can neither
+ * steer a terminal nor forge a line of a log. */
+void tv_append_printable(tv_buffer *buffer, const char *text);
+/* The contents, with a NUL after them. Valid until the next append. */
+const char *tv_buffer_string(tv_buffer *buffer);
+
+static inline tv_bytes tv_buffer_bytes(const tv_buffer *buffer) {
+    return (tv_bytes){buffer->at, buffer->size};
+}
+
+static inline bool tv_equal(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+const char *tv_string(tv_arena *arena, const char *text, size_t size);
+const char *tv_format(tv_arena *arena, const char *format, ...) TV_PRINTF(2, 3);
+const char *tv_vformat(tv_arena *arena, const char *format, va_list arguments) TV_PRINTF(2, 0);
+/* "a, b or c" */
+const char *tv_alternatives(tv_arena *arena, const char *const *names, size_t count);
+
+/* Writes 2 * size digits and a NUL. */
+void tv_hex(const uint8_t *bytes, size_t size, char *digits);
+
+#endif

@@ -1,0 +1,10 @@
+#ifndef TV_CORE_UTF8_H
+#define TV_CORE_UTF8_H
+
+#include <stddef.h>
+
+/* The length of the longest prefix that is UTF-8 without a NUL. libc's decoders depend on the
+ * locale, and the client library may link nothing else. */
+size_t tv_utf8_prefix(const char *text, size_t size);
+
+#endif

@@ -1,0 +1,17 @@
+/* File access that the daemon and the command line share. It is not part of libtensorvet, which
+ * does no I/O. */
+#ifndef TV_HOST_FILES_H
+#define TV_HOST_FILES_H
+
+#include "service/rule_set.h"
+
+/* The whole file, with a NUL after it. Raises "PATH: cause". */
+tv_bytes tv_read_file(tv_arena *arena, const char *path);
+
+/* The *.yaml and *.yml files of a directory, by name. May raise. */
+tv_text_files tv_read_rule_files(tv_arena *arena, const char *directory);
+
+/* The built-in rules, with the site rules of `directory` unless that is NULL. NULL on an error. */
+tv_rule_set *tv_load_rules(const char *directory, tv_error *error);
+
+#endif

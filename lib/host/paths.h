@@ -1,0 +1,25 @@
+/* Where the socket and the database are when nobody says. The client library compiles this too, so
+ * it uses libc alone.
+ *
+ *                           socket                             database
+ *   TENSORVET_DEFAULT_DIR   $it/socket                         $it/verdicts.db
+ *   root                    /run/tensorvet/socket              /var/lib/tensorvet/verdicts.db
+ *   a user                  $XDG_RUNTIME_DIR/tensorvet/socket $XDG_STATE_HOME/tensorvet/verdicts.db
+ *
+ * A user without those variables has both in ~/.local/state/tensorvet. */
+#ifndef TV_HOST_PATHS_H
+#define TV_HOST_PATHS_H
+
+#include <limits.h>
+
+typedef enum tv_default_file {
+    TV_DEFAULT_SOCKET,
+    TV_DEFAULT_DATABASE
+} tv_default_file;
+
+/* Where a daemon of this user puts the file. */
+void tv_own_default_path(tv_default_file file, char path[PATH_MAX]);
+/* Where a client looks: this user's own if it exists, else root's. */
+void tv_find_default_path(tv_default_file file, char path[PATH_MAX]);
+
+#endif

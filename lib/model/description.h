@@ -1,0 +1,138 @@
+/* What a description is. docs/descriptions.md gives the JSON form and proto/ the wire form.
+ *
+ * Whoever fills these in may leave any string NULL and any list empty. Checkers only see
+ * descriptions from tv_decode_description(), where a string is NULL only if its comment says so,
+ * named entries are sorted by name and distinct, and the limits of core/limits.h hold. */
+#ifndef TV_MODEL_DESCRIPTION_H
+#define TV_MODEL_DESCRIPTION_H
+
+#include "model/graph.h"
+
+typedef struct tv_tensor {
+    const char *name;
+    tv_dtype dtype;
+    const char *format; /* decoding fills in "ND" */
+    tv_dims shape;
+    tv_dims stride;
+    tv_dims values;
+} tv_tensor;
+
+typedef TV_LIST(tv_tensor) tv_tensors;
+
+typedef struct tv_op {
+    const char *type;
+    const char *revision; /* NULL if absent */
+    const char *name;
+    tensorvet_location loc;
+    tv_tensors inputs;
+    tv_tensors outputs;
+    tv_attrs attrs;
+} tv_op;
+
+typedef struct tv_expectation {
+    const char *axis;
+    const char *cmp; /* NULL if absent, which means "==" */
+    tv_optional_dim value;
+} tv_expectation;
+
+typedef struct tv_shape {
+    const char *layout;
+    tv_dims shape;
+    TV_LIST(tv_expectation) expect;
+} tv_shape;
+
+/* Nested lists, flat: `nesting` is their JSON without spaces and with _ for each leaf, such as
+ * "[[_,_],[_,_]]". */
+typedef struct tv_tree {
+    const char *nesting;
+    tv_dims leaves;
+} tv_tree;
+
+typedef struct tv_layout {
+    const char *pattern;
+    tv_dtype dtype;
+    tv_tree shape;
+    tv_tree stride;
+    bool has_c0;
+    int64_t c0;
+    const char *memory; /* NULL if absent */
+} tv_layout;
+
+typedef struct tv_copy_call {
+    tv_layout *src;
+    tv_layout *dst;
+    bool quant;
+} tv_copy_call;
+
+typedef struct tv_mmad_call {
+    tv_layout *a;
+    tv_layout *b;
+    tv_layout *c;
+    tv_layout *bias; /* NULL if absent */
+} tv_mmad_call;
+
+/* Either a value, or bounds of which any may be missing. */
+typedef struct tv_symbol {
+    const char *name;
+    tv_optional_dim value;
+    tv_optional_dim min;
+    tv_optional_dim max;
+} tv_symbol;
+
+typedef TV_LIST(tv_symbol) tv_symbols;
+
+typedef enum tv_action {
+    TV_NO_ACTION,
+    TV_ALLOW,
+    TV_WARN,
+    TV_DENY
+} tv_action;
+
+/* Changes the severity of a rule id or prefix. The longest selector that matches a rule wins. */
+typedef struct tv_override {
+    const char *selector;
+    tv_action action;
+} tv_override;
+
+typedef struct tv_options {
+    bool prove;
+    bool strict;
+    TV_LIST(tv_override) overrides;
+} tv_options;
+
+typedef enum tv_kind {
+    TV_NO_KIND,
+    TV_KIND_OP,
+    TV_KIND_SHAPE,
+    TV_KIND_LAYOUT,
+    TV_KIND_COPY,
+    TV_KIND_MMAD,
+    TV_KIND_ACCESS,
+    TV_KIND_GRAPH
+} tv_kind;
+
+typedef struct tv_description {
+    tv_kind kind;
+    union {
+        tv_op *op;
+        tv_shape *shape;
+        tv_layout *layout;
+        tv_copy_call *copy;
+        tv_mmad_call *mmad;
+        tv_access *access;
+        tv_graph *graph;
+    };
+    tv_target target;
+    tv_symbols symbols;
+    tv_options options;
+} tv_description;
+
+/* "op", "shape"... as in JSON. */
+const char *tv_kind_name(tv_kind kind);
+/* "allow", "warn" or "deny". */
+const char *tv_action_name(tv_action action);
+/* Those of the op or graph; empty for the other kinds. */
+const char *tv_description_name(const tv_description *description);
+tensorvet_location tv_description_loc(const tv_description *description);
+
+#endif

@@ -1,0 +1,177 @@
+/* A graph, as columns. Op i and tensor i are row i of their columns. What many ops or tensors have
+ * in common is a *spec*, stored once and named by its position. wire/graph_builder.h makes one.
+ *
+ * After decoding, the columns have matching lengths and every spec, raw and file index is in range.
+ * References are not checked: a bad one is the checker's to report. */
+#ifndef TV_MODEL_GRAPH_H
+#define TV_MODEL_GRAPH_H
+
+#include "model/values.h"
+
+/* A position among the tensors (or ops), or a bad reference: TV_NULL_REF; -2 - k for the name
+ * undeclared.at[k]; or any position beyond the end. */
+typedef int32_t tv_ref;
+enum {
+    TV_NULL_REF = -1
+};
+
+typedef TV_LIST(tv_ref) tv_refs;
+typedef TV_LIST(uint32_t) tv_column;
+
+/* Decoding fills in the defaults of format, raw_shape, offset, memory_tobe and mem_id. */
+typedef struct tv_tensor_spec {
+    tv_dtype dtype;
+    const char *format;
+    tv_dims shape; /* integers only, as are raw_shape and offset */
+    tv_dims raw_shape;
+    tv_dims offset;
+    tv_dims dyn_offset;
+    tv_dims dyn_valid_shape;
+    tv_memory memory;
+    tv_memory memory_tobe;
+    bool has_memory_tobe; /* with TV_NO_MEMORY: not known, rather than the same as `memory` */
+    bool has_mem_id;
+    bool need_alloc;
+    bool raw_missing; /* a dump names a raw tensor that it does not hold; there is no dtype then */
+    int64_t mem_id;
+    int64_t mem_start;
+    int64_t mem_end;
+} tv_tensor_spec;
+
+typedef enum tv_transfer_kind {
+    TV_NO_TRANSFER,
+    TV_VIEW,
+    TV_ASSEMBLE,
+    TV_COPY_IN,
+    TV_COPY_OUT,
+    TV_CONVERT
+} tv_transfer_kind;
+
+/* An op's typed attribute. Each kind uses some of the members. */
+typedef struct tv_transfer {
+    tv_dims offset; /* integers only in a view or an assemble */
+    tv_dims dyn_offset;
+    tv_dims shape;
+    tv_dims raw_shape;
+    tv_dims dyn_valid_shape;
+    tv_memory from;
+    tv_memory to;
+    bool unreadable; /* a dump has the attribute, but it could not be decoded */
+} tv_transfer;
+
+typedef struct tv_op_spec {
+    const char *type; /* "" for a null op */
+    tv_transfer_kind transfer_kind;
+    tv_transfer *transfer; /* NULL with TV_NO_TRANSFER */
+    tv_attrs attrs;
+    tv_strings in_tokens;
+    tv_strings out_tokens;
+    TV_LIST(tv_access) accesses; /* of a root's CALL: what its leaf touches in DEVICE_DDR */
+} tv_op_spec;
+
+/* The compiler's own back-links from one tensor to ops. */
+typedef struct tv_links {
+    uint32_t tensor;
+    bool has_producers;
+    bool has_consumers;
+    tv_refs producers;
+    tv_refs consumers;
+} tv_links;
+
+typedef enum tv_when {
+    TV_NO_STAGE,
+    TV_BEFORE,
+    TV_AFTER
+} tv_when;
+
+typedef struct tv_stage {
+    tv_when when;
+    const char *pass;
+} tv_stage;
+
+/* What the import policy needs to know of a function from a PyPTO dump. */
+typedef struct tv_dump_facts {
+    int64_t graph_type;    /* graphtype, in the current numbering */
+    int64_t function_type; /* functype, likewise */
+    bool has_root;         /* root_func_magic is present */
+    bool has_output_node;  /* some tensor has nodetype 2 */
+} tv_dump_facts;
+
+typedef struct tv_graph {
+    const char *name;
+    tensorvet_location loc;
+    tv_stage stage;
+    bool has_checks;
+    tv_strings checks;
+    tv_strings skip;
+    bool enable_slice;
+    int64_t subgraph_count;
+    tv_dump_facts *dump; /* NULL for a native graph */
+    tv_refs inputs;
+    tv_refs outputs;
+    tv_strings undeclared;
+
+    tv_strings tensor_ids;
+    tv_column tensor_spec;
+    tv_column tensor_raw; /* empty, or per tensor: 0 for a buffer of its own, else 1 + k in raws */
+    TV_LIST(tv_tensor_spec) tensor_specs;
+    tv_strings raws;         /* distinct after decoding */
+    TV_LIST(tv_links) links; /* by ascending tensor */
+
+    tv_strings op_ids;
+    tv_column op_spec;
+    tv_column op_input_end; /* op i's inputs end here in op_inputs, where those of op i + 1 start */
+    tv_refs op_inputs;
+    tv_column op_output_end;
+    tv_refs op_outputs;
+    TV_LIST(int64_t) op_subgraph; /* empty if all are -1 */
+    TV_LIST(tv_op_spec) op_specs;
+    tv_column op_file; /* empty, or per op: 0 for none, else 1 + k in files */
+    tv_column op_line; /* as long as op_file */
+    tv_strings files;
+} tv_graph;
+
+static inline const tv_tensor_spec *tv_tensor_at(const tv_graph *graph, size_t tensor) {
+    return &graph->tensor_specs.at[graph->tensor_spec.at[tensor]];
+}
+
+/* Two tensors share a buffer if they are one tensor, or if this is equal and not 0. */
+static inline uint32_t tv_tensor_raw(const tv_graph *graph, size_t tensor) {
+    return graph->tensor_raw.count ? graph->tensor_raw.at[tensor] : 0;
+}
+
+static inline const tv_op_spec *tv_op_at(const tv_graph *graph, size_t op) {
+    return &graph->op_specs.at[graph->op_spec.at[op]];
+}
+
+static inline tv_refs tv_refs_of_row(tv_refs refs, tv_column ends, size_t row) {
+    uint32_t start = row ? ends.at[row - 1] : 0;
+    return (tv_refs){refs.count ? refs.at + start : NULL, ends.at[row] - start};
+}
+
+static inline tv_refs tv_op_inputs(const tv_graph *graph, size_t op) {
+    return tv_refs_of_row(graph->op_inputs, graph->op_input_end, op);
+}
+
+static inline tv_refs tv_op_outputs(const tv_graph *graph, size_t op) {
+    return tv_refs_of_row(graph->op_outputs, graph->op_output_end, op);
+}
+
+static inline int64_t tv_op_subgraph(const tv_graph *graph, size_t op) {
+    return graph->op_subgraph.count ? graph->op_subgraph.at[op] : -1;
+}
+
+static inline tensorvet_location tv_op_loc(const tv_graph *graph, size_t op) {
+    if (!graph->op_file.count)
+        return (tensorvet_location){"", 0};
+    uint32_t file = graph->op_file.at[op];
+    return (tensorvet_location){file ? graph->files.at[file - 1] : "", graph->op_line.at[op]};
+}
+
+/* The id that a bad reference named, or NULL if it named none. */
+static inline const char *tv_undeclared_name(const tv_graph *graph, tv_ref ref) {
+    bool is_named = ref < TV_NULL_REF && (size_t)(-2 - ref) < graph->undeclared.count;
+    return is_named ? graph->undeclared.at[-2 - ref] : NULL;
+}
+
+#endif

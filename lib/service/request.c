@@ -1,0 +1,118 @@
+#include "service/request.h"
+
+#include <nettle/sha2.h>
+
+#include "check/families.h"
+#include "wire/wire.h"
+
+void tv_key(const uint8_t *rules_digest, tv_bytes canonical, uint8_t key[TENSORVET_DIGEST_SIZE]) {
+    static const char version[] = "tensorvet key 1\n";
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    sha256_update(&hash, sizeof version - 1, (const uint8_t *)version);
+    sha256_update(&hash, TENSORVET_DIGEST_SIZE, rules_digest);
+    sha256_update(&hash, canonical.size, canonical.at);
+    sha256_digest(&hash, TENSORVET_DIGEST_SIZE, key);
+}
+
+tv_request *tv_prepare(tv_arena *arena, const tv_rule_set *rules, tv_bytes encoded) {
+    const tv_description *description = tv_decode_description(arena, encoded);
+    for (size_t i = 0; i < description->options.overrides.count; i++)
+        tv_rule_set_require_selector(rules, arena, description->options.overrides.at[i].selector);
+
+    /* Filling in defaults makes a small description a little longer. */
+    tv_buffer canonical = {.arena = arena};
+    tv_buffer_room(&canonical, encoded.size + 256);
+    tv_encode_canonical(&canonical, description);
+
+    tv_request *request = TV_NEW(arena, tv_request, 1);
+    request->rules = rules;
+    request->description = description;
+    request->canonical = tv_buffer_bytes(&canonical);
+    request->rules_digest = tv_rule_set_digest_for(rules, description);
+    tv_key(request->rules_digest, request->canonical, request->key);
+    return request;
+}
+
+bool tv_may_be_slow(const tv_request *request) {
+    const tv_description *description = request->description;
+    for (size_t i = 0; i < description->symbols.count; i++)
+        if (!description->symbols.at[i].value.given)
+            return true;
+    /* A graph may hold proofs, and the overlap test of a layout may enumerate its offsets. */
+    return description->kind != TV_KIND_OP && description->kind != TV_KIND_SHAPE &&
+           description->kind != TV_KIND_ACCESS;
+}
+
+tensorvet_result *tv_decide(tv_arena *arena, const tv_request *request,
+                            const atomic_bool *cancelled) {
+    static void (*const checkers[])(tv_context *) = {
+        [TV_KIND_OP] = tv_check_op,         [TV_KIND_SHAPE] = tv_check_shape,
+        [TV_KIND_LAYOUT] = tv_check_layout, [TV_KIND_COPY] = tv_check_copy,
+        [TV_KIND_MMAD] = tv_check_mmad,     [TV_KIND_ACCESS] = tv_check_access,
+        [TV_KIND_GRAPH] = tv_check_graph,
+    };
+    tv_context context = {.arena = arena,
+                          .description = request->description,
+                          .op_rules = tv_rule_set_ops(request->rules),
+                          .cancelled = cancelled};
+    checkers[request->description->kind](&context);
+    tensorvet_result *result = tv_conclude(&context);
+    memcpy(result->key, request->key, sizeof result->key);
+    memcpy(result->rules_digest, request->rules_digest, sizeof result->rules_digest);
+    return result;
+}
+
+static tensorvet_location loc_of(const tensorvet_diagnostic *diagnostic,
+                                 const tv_description *description) {
+    for (size_t i = 0; description->kind == TV_KIND_GRAPH && i < diagnostic->op_count; i++) {
+        if (diagnostic->ops[i] >= description->graph->op_ids.count)
+            continue;
+        tensorvet_location loc = tv_op_loc(description->graph, diagnostic->ops[i]);
+        if (*loc.file)
+            return loc;
+    }
+    return tv_description_loc(description);
+}
+
+tensorvet_result *tv_attach(tv_arena *arena, const tensorvet_result *decided,
+                            const tv_description *description) {
+    const tensorvet_diagnostic **diagnostics =
+        TV_NEW(arena, const tensorvet_diagnostic *, decided->diagnostic_count);
+    for (size_t i = 0; i < decided->diagnostic_count; i++) {
+        tensorvet_diagnostic *copy = tv_copy(arena, decided->diagnostics[i], 1, sizeof *copy);
+        copy->loc = loc_of(copy, description);
+        diagnostics[i] = copy;
+    }
+    tensorvet_result *result = tv_copy(arena, decided, 1, sizeof *result);
+    result->name = tv_description_name(description);
+    result->diagnostics = diagnostics;
+    return result;
+}
+
+typedef struct {
+    tv_arena *arena;
+    const tv_rule_set *rules;
+    tv_bytes encoded;
+    tensorvet_result *result;
+} whole_check;
+
+static void run_whole_check(void *argument) {
+    whole_check *check = argument;
+    const tv_request *request = tv_prepare(check->arena, check->rules, check->encoded);
+    const tensorvet_result *decided = tv_decide(check->arena, request, NULL);
+    check->result = tv_attach(check->arena, decided, request->description);
+}
+
+tensorvet_result *tv_check_encoded(tv_arena *arena, const tv_rule_set *rules, tv_bytes encoded,
+                                   tv_error *error) {
+    whole_check check = {arena, rules, encoded, NULL};
+    return tv_try(arena, run_whole_check, &check, error) ? check.result : NULL;
+}
+
+tensorvet_result tv_error_result(const tv_error *error) {
+    return (tensorvet_result){.verdict = TENSORVET_ERROR,
+                              .error_code = error->code,
+                              .error_message = error->message,
+                              .name = ""};
+}

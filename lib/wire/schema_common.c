@@ -1,0 +1,50 @@
+/* The tables of common.proto. */
+#include "core/limits.h"
+#include "tensorvet/v1/common.pb.h"
+#include "wire/schema.h"
+
+#define TV_M Location
+#define TV_S tensorvet_location
+static const tv_field location_fields[] = {
+    TV_ROW(file, file, .type = TV_FIELD_STRING),
+    TV_ROW(line, line, .type = TV_FIELD_UINT32),
+};
+const tv_message tv_location_message = TV_MESSAGE(location_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+static void finish_attr(tv_decoder *decoder, void *decoded) {
+    const tv_attr *attr = decoded;
+    if (attr->type == TV_ATTR_MISSING)
+        tv_refuse(decoder, "attribute \"%s\" has no value", attr->name);
+}
+
+#define TV_M Attr
+#define TV_S tv_attr
+static const tv_field attr_fields[] = {
+    TV_ROW(name, name, .type = TV_FIELD_STRING),
+    TV_ROW(int_value, integer, .type = TV_FIELD_SINT64, TV_CASE(type, TV_ATTR_INT)),
+    TV_ROW(float_value, real, .type = TV_FIELD_DOUBLE, TV_CASE(type, TV_ATTR_FLOAT)),
+    TV_ROW(bool_value, boolean, .type = TV_FIELD_BOOL, TV_CASE(type, TV_ATTR_BOOL)),
+    TV_ROW(string_value, string, .type = TV_FIELD_STRING, TV_CASE(type, TV_ATTR_STRING)),
+    TV_ROW(list_value, list, .type = TV_FIELD_DIMS, TV_CASE(type, TV_ATTR_LIST),
+           .max = TV_MAX_VALUES),
+    TV_ROW(json_value, string, .type = TV_FIELD_STRING, TV_CASE(type, TV_ATTR_OTHER)),
+};
+const tv_message tv_attr_message = TV_MESSAGE(attr_fields, finish_attr);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Access
+#define TV_S tv_access
+static const tv_field access_fields[] = {
+    TV_ROW(offset, offset, .type = TV_FIELD_DIMS, .flags = TV_REQUIRED, .max = TV_MAX_VALUES),
+    TV_ROW(shape, shape, .type = TV_FIELD_DIMS, .max = TV_MAX_VALUES),
+    TV_ROW(valid_shape, valid_shape, .type = TV_FIELD_DIMS, .max = TV_MAX_VALUES),
+    TV_ROW(raw_shape, raw_shape, .type = TV_FIELD_DIMS, .flags = TV_REQUIRED, .max = TV_MAX_VALUES),
+    TV_ROW(cell_shape, cell_shape, .type = TV_FIELD_DIMS, .max = TV_MAX_VALUES),
+    TV_ROW(stride_shape, stride_shape, .type = TV_FIELD_DIMS, .max = TV_MAX_VALUES),
+};
+const tv_message tv_access_message = TV_MESSAGE(access_fields, NULL);
+#undef TV_M
+#undef TV_S

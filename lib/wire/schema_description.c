@@ -1,0 +1,266 @@
+/* The tables of description.proto, and what decoding checks beyond them. */
+#include "core/limits.h"
+#include "tensorvet/v1/description.pb.h"
+#include "wire/schema.h"
+#include "wire/wire.h"
+
+static void finish_tensor(tv_decoder *decoder, void *decoded) {
+    (void)decoder;
+    tv_tensor *tensor = decoded;
+    if (!*tensor->format)
+        tensor->format = "ND";
+}
+
+#define TV_M Tensor
+#define TV_S tv_tensor
+static const tv_field tensor_fields[] = {
+    TV_ROW(name, name, .type = TV_FIELD_STRING),
+    TV_ROW(dtype, dtype, .type = TV_FIELD_NAME, .flags = TV_REQUIRED, .names = &tv_dtypes),
+    TV_ROW(shape, shape, .type = TV_FIELD_DIMS, .flags = TV_REQUIRED, .max = TV_MAX_RANK),
+    TV_ROW(format, format, .type = TV_FIELD_STRING),
+    TV_ROW(stride, stride, .type = TV_FIELD_DIMS, .max = TV_MAX_RANK),
+    TV_ROW(values, values, .type = TV_FIELD_DIMS, .max = TV_MAX_VALUES),
+};
+static const tv_message tensor_message = TV_MESSAGE(tensor_fields, finish_tensor);
+#undef TV_M
+#undef TV_S
+
+static void finish_op(tv_decoder *decoder, void *decoded) {
+    tv_op *op = decoded;
+    tv_sort_by_name(decoder, "input", op->inputs.at, op->inputs.count, sizeof(tv_tensor));
+    tv_sort_by_name(decoder, "output", op->outputs.at, op->outputs.count, sizeof(tv_tensor));
+    tv_sort_by_name(decoder, "attribute", op->attrs.at, op->attrs.count, sizeof(tv_attr));
+}
+
+#define TV_M Op
+#define TV_S tv_op
+static const tv_field op_fields[] = {
+    TV_ROW(type, type, .type = TV_FIELD_STRING, .flags = TV_REQUIRED),
+    TV_ROW(revision, revision, .type = TV_FIELD_STRING, .flags = TV_NULLABLE),
+    TV_LIST_ROW(inputs, inputs, .type = TV_FIELD_STRUCTS, .max = TV_MAX_ENTRIES,
+                .message = &tensor_message),
+    TV_LIST_ROW(outputs, outputs, .type = TV_FIELD_STRUCTS, .max = TV_MAX_ENTRIES,
+                .message = &tensor_message),
+    TV_LIST_ROW(attrs, attrs, .type = TV_FIELD_STRUCTS, .max = TV_MAX_ENTRIES,
+                .message = &tv_attr_message),
+    TV_ROW(name, name, .type = TV_FIELD_STRING, .flags = TV_NOT_IN_KEY),
+    TV_ROW(loc, loc, .type = TV_FIELD_STRUCT, .flags = TV_NOT_IN_KEY,
+           .message = &tv_location_message),
+};
+static const tv_message op_message = TV_MESSAGE(op_fields, finish_op);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Expectation
+#define TV_S tv_expectation
+static const tv_field expectation_fields[] = {
+    TV_ROW(axis, axis, .type = TV_FIELD_STRING),
+    TV_ROW(cmp, cmp, .type = TV_FIELD_STRING, .flags = TV_NULLABLE),
+    TV_ROW(value, value, .type = TV_FIELD_DIM),
+};
+static const tv_message expectation_message = TV_MESSAGE(expectation_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+static void finish_shape(tv_decoder *decoder, void *decoded) {
+    tv_shape *shape = decoded;
+    tv_sort_by_name(decoder, "axis", shape->expect.at, shape->expect.count, sizeof(tv_expectation));
+}
+
+#define TV_M Shape
+#define TV_S tv_shape
+static const tv_field shape_fields[] = {
+    TV_ROW(layout, layout, .type = TV_FIELD_STRING),
+    TV_ROW(shape, shape, .type = TV_FIELD_DIMS, .flags = TV_REQUIRED, .max = TV_MAX_RANK),
+    TV_LIST_ROW(expect, expect, .type = TV_FIELD_STRUCTS, .max = TV_MAX_ENTRIES,
+                .message = &expectation_message),
+};
+static const tv_message shape_message = TV_MESSAGE(shape_fields, finish_shape);
+#undef TV_M
+#undef TV_S
+
+static void finish_tree(tv_decoder *decoder, void *decoded) {
+    const tv_tree *tree = decoded;
+    size_t leaves = 0;
+    size_t depth = 0;
+    char previous = ',';
+    const char *at = tree->nesting;
+    for (; *at; previous = *at++) {
+        bool after_item = previous == '_' || previous == ']';
+        bool fits = *at == '[' || *at == '_' ? !after_item
+                    : *at == ']'             ? depth && previous != ','
+                                             : *at == ',' && depth && after_item;
+        if (!fits)
+            break;
+        leaves += *at == '_';
+        depth = depth + (*at == '[') - (*at == ']');
+        if (depth > TV_MAX_NESTING)
+            tv_raise(tv_decoder_arena(decoder), TENSORVET_LIMIT,
+                     "a layout passes the nesting limit of %d", TV_MAX_NESTING);
+    }
+    if (*at || depth || previous == ',')
+        tv_refuse(decoder, "the nesting \"%.80s\" is not of the form [[_,_],_]", tree->nesting);
+    if (leaves != tree->leaves.count)
+        tv_refuse(decoder, "the nesting has %zu leaves, but %zu are given", leaves,
+                  tree->leaves.count);
+}
+
+#define TV_M Tree
+#define TV_S tv_tree
+static const tv_field tree_fields[] = {
+    TV_ROW(nesting, nesting, .type = TV_FIELD_STRING, .flags = TV_REQUIRED),
+    TV_ROW(leaves, leaves, .type = TV_FIELD_DIMS, .flags = TV_MAY_BE_EMPTY, .max = TV_MAX_VALUES),
+};
+static const tv_message tree_message = TV_MESSAGE(tree_fields, finish_tree);
+#undef TV_M
+#undef TV_S
+
+static void finish_layout(tv_decoder *decoder, void *decoded) {
+    const tv_layout *layout = decoded;
+    if (layout->has_c0 && layout->c0 < 1)
+        tv_refuse(decoder, "c0 is %lld, expected at least 1", (long long)layout->c0);
+}
+
+#define TV_M Layout
+#define TV_S tv_layout
+static const tv_field layout_fields[] = {
+    TV_ROW(pattern, pattern, .type = TV_FIELD_STRING),
+    TV_ROW(dtype, dtype, .type = TV_FIELD_NAME, .flags = TV_REQUIRED, .names = &tv_dtypes),
+    TV_ROW(shape, shape, .type = TV_FIELD_STRUCT, .flags = TV_REQUIRED, .message = &tree_message),
+    TV_ROW(stride, stride, .type = TV_FIELD_STRUCT, .flags = TV_REQUIRED, .message = &tree_message),
+    TV_ROW(c0, c0, .type = TV_FIELD_SINT64, TV_IF(has_c0)),
+    TV_ROW(memory, memory, .type = TV_FIELD_STRING, .flags = TV_NULLABLE),
+};
+static const tv_message layout_message = TV_MESSAGE(layout_fields, finish_layout);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Copy
+#define TV_S tv_copy_call
+static const tv_field copy_fields[] = {
+    TV_ROW(src, src, .type = TV_FIELD_POINTER, .flags = TV_REQUIRED, .message = &layout_message),
+    TV_ROW(dst, dst, .type = TV_FIELD_POINTER, .flags = TV_REQUIRED, .message = &layout_message),
+    TV_ROW(quant, quant, .type = TV_FIELD_BOOL),
+};
+static const tv_message copy_message = TV_MESSAGE(copy_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Mmad
+#define TV_S tv_mmad_call
+static const tv_field mmad_fields[] = {
+    TV_ROW(a, a, .type = TV_FIELD_POINTER, .flags = TV_REQUIRED, .message = &layout_message),
+    TV_ROW(b, b, .type = TV_FIELD_POINTER, .flags = TV_REQUIRED, .message = &layout_message),
+    TV_ROW(c, c, .type = TV_FIELD_POINTER, .flags = TV_REQUIRED, .message = &layout_message),
+    TV_ROW(bias, bias, .type = TV_FIELD_POINTER, .message = &layout_message),
+};
+static const tv_message mmad_message = TV_MESSAGE(mmad_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+static void finish_symbol(tv_decoder *decoder, void *decoded) {
+    static const char digits_then_letters[] =
+        "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    const tv_symbol *symbol = decoded;
+    const char *name = symbol->name;
+    if (*name <= '9' || name[strspn(name, digits_then_letters)])
+        tv_refuse(decoder, "\"%s\" is no symbol name: use letters, digits and _", name);
+    if (symbol->value.given && (symbol->min.given || symbol->max.given))
+        tv_refuse(decoder, "symbol %s has both a value and a bound; give one or the other", name);
+}
+
+#define TV_M Symbol
+#define TV_S tv_symbol
+static const tv_field symbol_fields[] = {
+    TV_ROW(name, name, .type = TV_FIELD_STRING, .flags = TV_REQUIRED),
+    TV_ROW(value, value, .type = TV_FIELD_DIM),
+    TV_ROW(min, min, .type = TV_FIELD_DIM),
+    TV_ROW(max, max, .type = TV_FIELD_DIM),
+};
+static const tv_message symbol_message = TV_MESSAGE(symbol_fields, finish_symbol);
+#undef TV_M
+#undef TV_S
+
+static void finish_override(tv_decoder *decoder, void *decoded) {
+    if (((const tv_override *)decoded)->action == TV_NO_ACTION)
+        tv_refuse(decoder, "the action is not specified");
+}
+
+#define TV_M Override
+#define TV_S tv_override
+static const tv_field override_fields[] = {
+    TV_ROW(selector, selector, .type = TV_FIELD_STRING, .flags = TV_REQUIRED),
+    TV_ROW(action, action, .type = TV_FIELD_ENUM, .flags = TV_REQUIRED, .max = TV_DENY),
+};
+static const tv_message override_message = TV_MESSAGE(override_fields, finish_override);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Options
+#define TV_S tv_options
+static const tv_field options_fields[] = {
+    TV_ROW(prove, prove, .type = TV_FIELD_BOOL),
+    TV_ROW(strict, strict, .type = TV_FIELD_BOOL),
+    TV_LIST_ROW(overrides, overrides, .type = TV_FIELD_STRUCTS, .max = TV_MAX_OVERRIDES,
+                .message = &override_message),
+};
+static const tv_message options_message = TV_MESSAGE(options_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+static void finish_description(tv_decoder *decoder, void *decoded) {
+    tv_description *description = decoded;
+    tv_options *options = &description->options;
+    if (description->kind == TV_NO_KIND)
+        tv_refuse(decoder, "a description needs one of op, shape, layout, copy, mmad, access "
+                           "or graph");
+    tv_sort_by_name(decoder, "symbol", description->symbols.at, description->symbols.count,
+                    sizeof(tv_symbol));
+    tv_sort_by_name(decoder, "the override for", options->overrides.at, options->overrides.count,
+                    sizeof(tv_override));
+    /* They mean nothing to the other kinds, and so must not change their keys. */
+    if (description->kind != TV_KIND_GRAPH)
+        options->prove = options->strict = false;
+}
+
+#define TV_M Description
+#define TV_S tv_description
+static const tv_field description_fields[] = {
+    TV_ROW(target, target, .type = TV_FIELD_NAME, .names = &tv_targets),
+    TV_LIST_ROW(symbols, symbols, .type = TV_FIELD_STRUCTS, .max = TV_MAX_ENTRIES,
+                .message = &symbol_message),
+    TV_ROW(options, options, .type = TV_FIELD_STRUCT, .message = &options_message),
+    TV_ROW(op, op, .type = TV_FIELD_POINTER, TV_CASE(kind, TV_KIND_OP), .message = &op_message),
+    TV_ROW(shape, shape, .type = TV_FIELD_POINTER, TV_CASE(kind, TV_KIND_SHAPE),
+           .message = &shape_message),
+    TV_ROW(layout, layout, .type = TV_FIELD_POINTER, TV_CASE(kind, TV_KIND_LAYOUT),
+           .message = &layout_message),
+    TV_ROW(copy, copy, .type = TV_FIELD_POINTER, TV_CASE(kind, TV_KIND_COPY),
+           .message = &copy_message),
+    TV_ROW(mmad, mmad, .type = TV_FIELD_POINTER, TV_CASE(kind, TV_KIND_MMAD),
+           .message = &mmad_message),
+    TV_ROW(access, access, .type = TV_FIELD_POINTER, TV_CASE(kind, TV_KIND_ACCESS),
+           .message = &tv_access_message),
+    TV_ROW(graph, graph, .type = TV_FIELD_POINTER, TV_CASE(kind, TV_KIND_GRAPH),
+           .message = &tv_graph_message),
+};
+static const tv_message description_message = TV_MESSAGE(description_fields, finish_description);
+#undef TV_M
+#undef TV_S
+
+void tv_encode_description(tv_buffer *out, const tv_description *description) {
+    tv_encode(out, &description_message, description, false);
+}
+
+void tv_encode_canonical(tv_buffer *out, const tv_description *decoded) {
+    tv_encode(out, &description_message, decoded, true);
+}
+
+tv_description *tv_decode_description(tv_arena *arena, tv_bytes bytes) {
+    if (bytes.size > TV_MAX_FRAME_BYTES)
+        tv_raise(arena, TENSORVET_LIMIT, "the description passes the frame limit of %d MiB",
+                 TV_MAX_FRAME_BYTES >> 20);
+    tv_description *description = TV_NEW(arena, tv_description, 1);
+    tv_decode(arena, bytes, &description_message, description, false);
+    return description;
+}

@@ -1,0 +1,219 @@
+/* The tables of graph.proto. graph_columns.c checks what they read. */
+#include "core/limits.h"
+#include "tensorvet/v1/graph.pb.h"
+#include "wire/schema.h"
+
+static void finish_tensor_spec(tv_decoder *decoder, void *decoded) {
+    tv_tensor_spec *spec = decoded;
+    if (!spec->dtype && !spec->raw_missing)
+        tv_refuse(decoder, "\"dtype\" is missing");
+    if (!*spec->format)
+        spec->format = "ND";
+    if (!spec->raw_shape.given)
+        spec->raw_shape = (tv_dims){spec->shape.at, spec->shape.count, true};
+    if (!spec->offset.given)
+        spec->offset = (tv_dims){TV_NEW(tv_decoder_arena(decoder), tv_dim, spec->shape.count),
+                                 spec->shape.count, true};
+    if (!spec->has_memory_tobe)
+        spec->memory_tobe = spec->memory;
+    spec->has_memory_tobe = spec->memory_tobe != spec->memory;
+    if (!spec->has_mem_id)
+        spec->mem_id = -1;
+    spec->has_mem_id = spec->mem_id != -1;
+}
+
+#define TV_M TensorSpec
+#define TV_S tv_tensor_spec
+static const tv_field tensor_spec_fields[] = {
+    TV_ROW(dtype, dtype, .type = TV_FIELD_NAME, .names = &tv_dtypes),
+    TV_ROW(format, format, .type = TV_FIELD_STRING),
+    TV_ROW(shape, shape, .type = TV_FIELD_DIMS, .flags = TV_INTEGERS | TV_MAY_BE_EMPTY,
+           .max = TV_MAX_RANK),
+    TV_ROW(raw_shape, raw_shape, .type = TV_FIELD_DIMS, .flags = TV_INTEGERS, .max = TV_MAX_RANK),
+    TV_ROW(offset, offset, .type = TV_FIELD_DIMS, .flags = TV_INTEGERS, .max = TV_MAX_RANK),
+    TV_ROW(dyn_offset, dyn_offset, .type = TV_FIELD_DIMS, .flags = TV_MAY_BE_EMPTY,
+           .max = TV_MAX_RANK),
+    TV_ROW(dyn_valid_shape, dyn_valid_shape, .type = TV_FIELD_DIMS, .flags = TV_MAY_BE_EMPTY,
+           .max = TV_MAX_RANK),
+    TV_ROW(memory, memory, .type = TV_FIELD_NAME, .names = &tv_memories),
+    TV_ROW(memory_tobe, memory_tobe, .type = TV_FIELD_NAME, TV_IF(has_memory_tobe),
+           .names = &tv_memories),
+    TV_ROW(mem_id, mem_id, .type = TV_FIELD_SINT64, TV_IF(has_mem_id)),
+    TV_ROW(mem_start, mem_start, .type = TV_FIELD_SINT64),
+    TV_ROW(mem_end, mem_end, .type = TV_FIELD_SINT64),
+    TV_ROW(need_alloc, need_alloc, .type = TV_FIELD_BOOL),
+    TV_ROW(raw_missing, raw_missing, .type = TV_FIELD_BOOL),
+};
+const tv_message tv_tensor_spec_message = TV_MESSAGE(tensor_spec_fields, finish_tensor_spec);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Transfer
+#define TV_S tv_transfer
+static const tv_field transfer_fields[] = {
+    TV_ROW(offset, offset, .type = TV_FIELD_DIMS, .flags = TV_MAY_BE_EMPTY, .max = TV_MAX_RANK),
+    TV_ROW(dyn_offset, dyn_offset, .type = TV_FIELD_DIMS, .flags = TV_MAY_BE_EMPTY,
+           .max = TV_MAX_RANK),
+    TV_ROW(shape, shape, .type = TV_FIELD_DIMS, .flags = TV_MAY_BE_EMPTY, .max = TV_MAX_RANK),
+    TV_ROW(raw_shape, raw_shape, .type = TV_FIELD_DIMS, .flags = TV_MAY_BE_EMPTY,
+           .max = TV_MAX_RANK),
+    TV_ROW(dyn_valid_shape, dyn_valid_shape, .type = TV_FIELD_DIMS, .flags = TV_MAY_BE_EMPTY,
+           .max = TV_MAX_RANK),
+    TV_ROW(from_memory, from, .type = TV_FIELD_NAME, .names = &tv_memories),
+    TV_ROW(to_memory, to, .type = TV_FIELD_NAME, .names = &tv_memories),
+    TV_ROW(unreadable, unreadable, .type = TV_FIELD_BOOL),
+};
+static const tv_message transfer_message = TV_MESSAGE(transfer_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+static bool has_foreign_field(tv_transfer_kind kind, const tv_transfer *transfer) {
+    bool is_copy = kind == TV_COPY_IN || kind == TV_COPY_OUT;
+    bool is_window = kind == TV_VIEW || kind == TV_ASSEMBLE;
+    return (!is_copy && (transfer->shape.count || transfer->raw_shape.count)) ||
+           (!is_window && transfer->dyn_offset.count) ||
+           (kind == TV_CONVERT && (transfer->offset.count || transfer->dyn_valid_shape.count)) ||
+           ((kind == TV_VIEW || kind == TV_COPY_IN) && transfer->from) ||
+           ((kind == TV_ASSEMBLE || kind == TV_COPY_OUT) && transfer->to);
+}
+
+static void finish_op_spec(tv_decoder *decoder, void *decoded) {
+    tv_op_spec *spec = decoded;
+    tv_sort_by_name(decoder, "attribute", spec->attrs.at, spec->attrs.count, sizeof(tv_attr));
+    if (spec->transfer && has_foreign_field(spec->transfer_kind, spec->transfer))
+        tv_refuse(decoder, "the typed attribute has a field that belongs to another kind");
+    if (spec->transfer_kind != TV_VIEW && spec->transfer_kind != TV_ASSEMBLE)
+        return;
+    for (size_t i = 0; i < spec->transfer->offset.count; i++)
+        if (spec->transfer->offset.at[i].expression)
+            tv_refuse(decoder, "\"offset\" takes integers only; put expressions in \"dyn_offset\"");
+}
+
+#define TV_M OpSpec
+#define TV_S tv_op_spec
+static const tv_field op_spec_fields[] = {
+    TV_ROW(type, type, .type = TV_FIELD_STRING),
+    TV_ROW(view, transfer, .type = TV_FIELD_POINTER, TV_CASE(transfer_kind, TV_VIEW),
+           .message = &transfer_message),
+    TV_ROW(assemble, transfer, .type = TV_FIELD_POINTER, TV_CASE(transfer_kind, TV_ASSEMBLE),
+           .message = &transfer_message),
+    TV_ROW(copy_in, transfer, .type = TV_FIELD_POINTER, TV_CASE(transfer_kind, TV_COPY_IN),
+           .message = &transfer_message),
+    TV_ROW(copy_out, transfer, .type = TV_FIELD_POINTER, TV_CASE(transfer_kind, TV_COPY_OUT),
+           .message = &transfer_message),
+    TV_ROW(convert, transfer, .type = TV_FIELD_POINTER, TV_CASE(transfer_kind, TV_CONVERT),
+           .message = &transfer_message),
+    TV_LIST_ROW(attrs, attrs, .type = TV_FIELD_STRUCTS, .max = TV_MAX_ENTRIES,
+                .message = &tv_attr_message),
+    TV_LIST_ROW(in_tokens, in_tokens, .type = TV_FIELD_STRINGS, .max = TV_MAX_ENTRIES),
+    TV_LIST_ROW(out_tokens, out_tokens, .type = TV_FIELD_STRINGS, .max = TV_MAX_ENTRIES),
+    TV_LIST_ROW(accesses, accesses, .type = TV_FIELD_STRUCTS, .max = TV_MAX_ENTRIES,
+                .message = &tv_access_message),
+};
+const tv_message tv_op_spec_message = TV_MESSAGE(op_spec_fields, finish_op_spec);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Refs
+#define TV_S tv_refs
+static const tv_field refs_fields[] = {
+    TV_ROW(refs, at, .type = TV_FIELD_SINT32S, .other = offsetof(TV_S, count)),
+};
+static const tv_message refs_message = TV_MESSAGE(refs_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Links
+#define TV_S tv_links
+static const tv_field links_fields[] = {
+    TV_ROW(tensor, tensor, .type = TV_FIELD_UINT32),
+    TV_ROW(producers, producers, .type = TV_FIELD_STRUCT, TV_IF(has_producers),
+           .message = &refs_message),
+    TV_ROW(consumers, consumers, .type = TV_FIELD_STRUCT, TV_IF(has_consumers),
+           .message = &refs_message),
+};
+static const tv_message links_message = TV_MESSAGE(links_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Selectors
+#define TV_S tv_strings
+static const tv_field selectors_fields[] = {
+    TV_ROW(selectors, at, .type = TV_FIELD_STRINGS, .other = offsetof(TV_S, count),
+           .max = TV_MAX_OVERRIDES),
+};
+static const tv_message selectors_message = TV_MESSAGE(selectors_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+static void finish_stage(tv_decoder *decoder, void *decoded) {
+    const tv_stage *stage = decoded;
+    if (!*stage->pass != (stage->when == TV_NO_STAGE))
+        tv_refuse(decoder, "needs both a pass and \"when\"");
+}
+
+#define TV_M Stage
+#define TV_S tv_stage
+static const tv_field stage_fields[] = {
+    TV_ROW(pass_name, pass, .type = TV_FIELD_STRING),
+    TV_ROW(when, when, .type = TV_FIELD_ENUM, .max = TV_AFTER),
+};
+static const tv_message stage_message = TV_MESSAGE(stage_fields, finish_stage);
+#undef TV_M
+#undef TV_S
+
+#define TV_M DumpFacts
+#define TV_S tv_dump_facts
+static const tv_field dump_fields[] = {
+    TV_ROW(graph_type, graph_type, .type = TV_FIELD_SINT64),
+    TV_ROW(function_type, function_type, .type = TV_FIELD_SINT64),
+    TV_ROW(has_root, has_root, .type = TV_FIELD_BOOL),
+    TV_ROW(has_output_node, has_output_node, .type = TV_FIELD_BOOL),
+};
+static const tv_message dump_message = TV_MESSAGE(dump_fields, NULL);
+#undef TV_M
+#undef TV_S
+
+#define TV_M Graph
+#define TV_S tv_graph
+static const tv_field graph_fields[] = {
+    TV_ROW(name, name, .type = TV_FIELD_STRING, .flags = TV_NOT_IN_KEY),
+    TV_ROW(loc, loc, .type = TV_FIELD_STRUCT, .flags = TV_NOT_IN_KEY,
+           .message = &tv_location_message),
+    TV_ROW(stage, stage, .type = TV_FIELD_STRUCT, .message = &stage_message),
+    TV_ROW(checks, checks, .type = TV_FIELD_STRUCT, TV_IF(has_checks),
+           .message = &selectors_message),
+    TV_LIST_ROW(skip, skip, .type = TV_FIELD_STRINGS, .max = TV_MAX_OVERRIDES),
+    TV_ROW(enable_slice, enable_slice, .type = TV_FIELD_BOOL),
+    TV_ROW(subgraph_count, subgraph_count, .type = TV_FIELD_SINT64),
+    TV_ROW(dump, dump, .type = TV_FIELD_POINTER, .message = &dump_message),
+    TV_LIST_ROW(inputs, inputs, .type = TV_FIELD_SINT32S),
+    TV_LIST_ROW(outputs, outputs, .type = TV_FIELD_SINT32S),
+    TV_LIST_ROW(undeclared, undeclared, .type = TV_FIELD_STRINGS),
+    TV_LIST_ROW(tensor_ids, tensor_ids, .type = TV_FIELD_STRINGS, .max = TV_MAX_GRAPH_TENSORS),
+    TV_LIST_ROW(tensor_spec, tensor_spec, .type = TV_FIELD_UINT32S, .max = TV_MAX_GRAPH_TENSORS),
+    TV_LIST_ROW(tensor_raw, tensor_raw, .type = TV_FIELD_UINT32S, .max = TV_MAX_GRAPH_TENSORS),
+    TV_LIST_ROW(tensor_specs, tensor_specs, .type = TV_FIELD_STRUCTS, .max = TV_MAX_GRAPH_TENSORS,
+                .message = &tv_tensor_spec_message),
+    TV_LIST_ROW(raws, raws, .type = TV_FIELD_STRINGS, .max = TV_MAX_GRAPH_TENSORS),
+    TV_LIST_ROW(links, links, .type = TV_FIELD_STRUCTS, .max = TV_MAX_GRAPH_TENSORS,
+                .message = &links_message),
+    TV_LIST_ROW(op_ids, op_ids, .type = TV_FIELD_STRINGS, .max = TV_MAX_GRAPH_OPS),
+    TV_LIST_ROW(op_spec, op_spec, .type = TV_FIELD_UINT32S, .max = TV_MAX_GRAPH_OPS),
+    TV_LIST_ROW(op_input_count, op_input_end, .type = TV_FIELD_ENDS, .max = TV_MAX_GRAPH_OPS),
+    TV_LIST_ROW(op_inputs, op_inputs, .type = TV_FIELD_SINT32S),
+    TV_LIST_ROW(op_output_count, op_output_end, .type = TV_FIELD_ENDS, .max = TV_MAX_GRAPH_OPS),
+    TV_LIST_ROW(op_outputs, op_outputs, .type = TV_FIELD_SINT32S),
+    TV_LIST_ROW(op_subgraph, op_subgraph, .type = TV_FIELD_SINT64S, .max = TV_MAX_GRAPH_OPS),
+    TV_LIST_ROW(op_specs, op_specs, .type = TV_FIELD_STRUCTS, .max = TV_MAX_GRAPH_OPS,
+                .message = &tv_op_spec_message),
+    TV_LIST_ROW(op_file, op_file, .type = TV_FIELD_UINT32S, .flags = TV_NOT_IN_KEY,
+                .max = TV_MAX_GRAPH_OPS),
+    TV_LIST_ROW(op_line, op_line, .type = TV_FIELD_UINT32S, .flags = TV_NOT_IN_KEY,
+                .max = TV_MAX_GRAPH_OPS),
+    TV_LIST_ROW(files, files, .type = TV_FIELD_STRINGS, .flags = TV_NOT_IN_KEY,
+                .max = TV_MAX_GRAPH_OPS),
+};
+const tv_message tv_graph_message = TV_MESSAGE(graph_fields, tv_finish_graph);
+#undef TV_M
+#undef TV_S
