@@ -1,0 +1,104 @@
+"""Runs the real programs of the build that TENSORVET_BUILD names."""
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("TENSORVET_BUILD", ROOT / "build")).resolve()
+EXAMPLES = ROOT / "examples"
+
+
+def environment(folder, **more):
+    """One in which the default socket and database are inside `folder`, never the machine's own."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("TENSORVET_")}
+    private = {"TENSORVET_DEFAULT_DIR": str(folder)}
+    return kept | private | more
+
+
+def tensorvet(*arguments, env=None, timeout=300, **options):
+    return subprocess.run(
+        [BUILD / "bin/tensorvet", *map(str, arguments)], capture_output=True, text=True, timeout=timeout,
+        env=environment("/nonexistent", **(env or {})), **options)
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def check(descriptions, *options, socket_path=None):
+    """The JSON results for a list of descriptions: embedded, or from the daemon at `socket_path`."""
+    where = ["--socket", socket_path] if socket_path else ["--embedded"]
+    done = tensorvet("check", "--format", "json", *where, *options, "-",
+                     input="".join(json.dumps(description) + "\n" for description in descriptions))
+    results = json_lines(done.stdout)
+    assert done.returncode in range(4) and len(results) == len(descriptions), done.stderr
+    return results
+
+
+def rules_of(result):
+    return {diagnostic["rule"] for diagnostic in result.get("diagnostics", [])}
+
+
+def wait_until(condition, what, seconds=60):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.01)
+    return value
+
+
+class Daemon:
+    """A tensorvetd with its socket, database and log in `folder`. `options` go to Popen."""
+
+    def __init__(self, folder, *arguments, wrapper=(), env=None, **options):
+        self.folder = Path(folder)
+        self.socket = str(self.folder / "socket")
+        self.db = str(self.folder / "verdicts.db")
+        self.command = [*wrapper, BUILD / "bin/tensorvetd", "--socket", self.socket, "--db", self.db,
+                        *map(str, arguments)]
+        self.options = options | {"env": environment(self.folder, **(env or {}))}
+        self.process = None
+
+    def start(self):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with open(self.folder / "daemon.log", "a") as log:
+            self.process = subprocess.Popen(self.command, stdout=log, stderr=log, **self.options)
+        wait_until(self.is_listening, "the daemon to listen")
+        return self
+
+    def is_listening(self):
+        assert self.process.poll() is None, self.log()
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex(self.socket) == 0
+
+    def stop(self):
+        """Stops it cleanly; a sanitizer's finding makes that fail."""
+        self.process.send_signal(signal.SIGTERM)
+        try:
+            assert self.process.wait(60) == 0, self.log()
+        finally:
+            self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def log(self):
+        return (self.folder / "daemon.log").read_text(errors="replace")
+
+    def check(self, descriptions, *options):
+        return check(descriptions, *options, socket_path=self.socket)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, kind, *_):
+        if kind:
+            self.kill()
+        elif self.process.returncode is None:
+            self.stop()
