@@ -1,1 +1,2 @@
-
+add_library(tv_client INTERFACE)
+target_include_directories(tv_client INTERFACE include)
