@@ -1,0 +1,145 @@
+/* The verdict database: a cache of verdicts, and the record of who was told what.
+ *
+ * Every call is synchronous and belongs to one thread, the writer, unless its comment says "any
+ * thread". Writes go between tv_store_begin() and tv_store_commit(). After one of them fails the
+ * rest do nothing, and the commit undoes them all and gives the first error.
+ *
+ * Ids are positive, and a process never hands one out twice, so an id that has outlived its row
+ * (pruned, or undone by a failed commit) is safe to pass: the answer is TV_STORE_MISSING.
+ * Times are microseconds since 1970. Strings must be UTF-8; NULL is the same as "". */
+#ifndef TV_STORE_STORE_H
+#define TV_STORE_STORE_H
+
+#include <sys/types.h>
+
+#include "service/request.h"
+
+#define TV_DEFAULT_MAX_AGE_SECONDS ((int64_t)90 * 24 * 60 * 60)
+#define TV_DEFAULT_MAX_DATABASE_BYTES ((int64_t)10 << 30)
+
+/* Repeats are added to a use for this long after its time; a later one is put as a new use.
+ * Queries by time rely on it. */
+#define TV_USE_SPAN_US ((int64_t)10 * 60 * 1000000)
+
+typedef struct tv_store tv_store;
+typedef struct tv_store_reader tv_store_reader;
+typedef struct tv_record tv_record;
+
+typedef enum tv_store_answer {
+    TV_STORE_FAILED,
+    TV_STORE_MISSING, /* there is no such row; the transaction goes on */
+    TV_STORE_FOUND,   /* the row was there already */
+    TV_STORE_WRITTEN
+} tv_store_answer;
+
+typedef struct tv_store_options {
+    const char *path;            /* its directory must exist; the caller holds the daemon's lock */
+    const uint8_t *rules_digest; /* tv_rule_set_digest() */
+    bool has_group;              /* that group may read the files; else the owner alone */
+    gid_t group;
+    bool syncs_commits;      /* a commit then survives power loss, not only a crash */
+    int64_t max_age_seconds; /* 0: no limit */
+    int64_t max_bytes;       /* 0: no limit */
+    const char *farm;        /* a libpq connection string, or NULL. Never log it */
+} tv_store_options;
+
+/* Opens or creates the database, and starts the farm's thread if there is a farm (which need not
+ * be up). Refuses a damaged, foreign or newer file by name, and leaves it as it was. NULL on an
+ * error. May be called on another thread than the later calls. */
+tv_store *tv_store_open(const tv_store_options *options, tv_error *error);
+/* Close the readers first. Does not wait for the farm. NULL is allowed. */
+void tv_store_close(tv_store *store);
+
+/* Any thread. */
+int64_t tv_store_now(void);
+
+/* Any thread; may raise. What tv_store_put_verdict() needs, given the result of tv_decide(). All
+ * of it is copied into `arena`, so the request and the rule set may go. A description of more than
+ * 4 KiB is compressed here, which takes time. */
+const tv_record *tv_record_prepare(tv_arena *arena, const tv_request *request,
+                                   const tensorvet_result *decided);
+/* The encoded Result, as tv_store_find() will give it. */
+tv_bytes tv_record_result(const tv_record *record);
+
+typedef struct tv_stored_verdict {
+    int64_t id;
+    tv_bytes result; /* the result of tv_decide(), for tv_decode_result(); in the arena */
+} tv_stored_verdict;
+
+/* FOUND, MISSING or FAILED; never raises. Inside a transaction or outside. */
+tv_store_answer tv_store_find(tv_store *store, const uint8_t *key, tv_arena *arena,
+                              tv_stored_verdict *found, tv_error *error);
+
+/* A read-only connection, which sees what is committed. Any thread, one at a time. */
+tv_store_reader *tv_store_reader_open(const tv_store *store, tv_error *error);
+void tv_store_reader_close(tv_store_reader *reader);
+tv_store_answer tv_store_reader_find(tv_store_reader *reader, const uint8_t *key, tv_arena *arena,
+                                     tv_stored_verdict *found, tv_error *error);
+
+void tv_store_begin(tv_store *store);
+bool tv_store_commit(tv_store *store, tv_error *error);
+
+/* Writes the next 64 KiB of a large description. True if more remain: commit, and call it again in
+ * a later transaction. False at once for a small description, and after a failure. Pieces of a
+ * record that is given up are pruned. */
+bool tv_store_put_piece(tv_store *store, const tv_record *record);
+
+/* WRITTEN or FOUND, with `*id` set, or FAILED. Writes whatever pieces remain. */
+tv_store_answer tv_store_put_verdict(tv_store *store, const tv_record *record, int64_t time,
+                                     int64_t *id);
+
+typedef struct tv_use {
+    int64_t verdict_id;
+    int64_t time;
+    uid_t uid; /* from the kernel */
+    pid_t pid;
+    const char *tool; /* the client's labels */
+    const char *build;
+    const char *name; /* tv_description_name() */
+    tensorvet_location loc;
+    bool is_hit;
+} tv_use;
+
+/* WRITTEN with `*id` set, FAILED, or MISSING if the verdict is gone: then drop it from the memory
+ * cache and treat the request as new. */
+tv_store_answer tv_store_put_use(tv_store *store, const tv_use *use, int64_t *id);
+
+/* `count` more hits like that use, the last of them at `time`. WRITTEN, FAILED, or MISSING if the
+ * use is gone. */
+tv_store_answer tv_store_add_repeats(tv_store *store, int64_t use_id, int64_t count, int64_t time);
+
+/* Notes that the rules were reloaded. Outside a transaction; it is written with the next. */
+void tv_store_set_rules(tv_store *store, const uint8_t *rules_digest);
+
+/* One small step of pruning and book-keeping, outside a transaction. Call it about once a second,
+ * busy or idle. True if there is more to do: call it again after the commits that wait. A failure
+ * shows in the statistics. */
+bool tv_store_maintain(tv_store *store, int64_t now);
+
+enum {
+    TV_STORE_MAX_FAULTS = 4
+};
+
+typedef struct tv_store_statistics {
+    int64_t verdicts; /* rows held */
+    int64_t uses;
+    int64_t database_bytes;
+    int64_t wal_bytes;
+    int64_t commits; /* these four: since the start */
+    int64_t failed_commits;
+    int64_t pruned_verdicts;
+    int64_t pruned_uses;
+    bool has_farm;
+    bool is_farm_connected;
+    int64_t farm_backlog;     /* records that the farm has not confirmed */
+    int64_t farm_lag_seconds; /* the age of the oldest of them */
+    /* What is wrong now, a sentence each, free of secrets; "" where all is well. Each kind of
+     * fault keeps its position: writing, size, a reader that pins the WAL, the farm. The store
+     * logs nothing itself. */
+    char faults[TV_STORE_MAX_FAULTS][sizeof(tv_error)];
+} tv_store_statistics;
+
+/* Any thread; never waits for the writer's I/O. */
+void tv_store_get_statistics(tv_store *store, tv_store_statistics *statistics);
+
+#endif
