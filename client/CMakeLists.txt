@@ -1,2 +1,4 @@
-add_library(tv_client INTERFACE)
-target_include_directories(tv_client INTERFACE include)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(tv_client STATIC ${sources} ../lib/host/paths.c)
+target_include_directories(tv_client PUBLIC include)
+target_link_libraries(tv_client PUBLIC tv_owned_result)

@@ -220,7 +220,8 @@ TENSORVET_API void tensorvet_add_override(tensorvet_description *description, co
                                           tensorvet_action action);
 
 /* The optional fields, each with the setter that it takes and the parts that have it. A field of a
- * tensor, layout, graph op or transfer goes to the one that was added last. */
+ * tensor, layout, graph op or transfer goes to the one that was added last; in a graph, set it
+ * before the next op or tensor is added. A NULL string sets nothing. */
 typedef enum tensorvet_field {
     TENSORVET_FIELD_TARGET = 1,           /* string: any description */
     TENSORVET_FIELD_NAME = 2,             /* string: op, graph. Not part of the key */
@@ -273,7 +274,7 @@ TENSORVET_API void tensorvet_set_strings(tensorvet_description *description, ten
 TENSORVET_API void tensorvet_set_dims(tensorvet_description *description, tensorvet_field field,
                                       tensorvet_dims value);
 /* The source line that diagnostics point to: of an op call; of the op that a graph got last; or, if
- * the graph has no part yet, of the graph. Not part of the key. */
+ * the graph has no op or tensor yet, of the graph. Not part of the key. */
 TENSORVET_API void tensorvet_set_location(tensorvet_description *description, const char *file,
                                           uint32_t line);
 

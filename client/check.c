@@ -1,0 +1,139 @@
+/* Checks, one or many: as many descriptions go into each request as the daemon allows. */
+#include "api/owned_result.h"
+#include "builder.h"
+#include "connection.h"
+
+enum {
+    /* A request's descriptions are copied together, all but the last. This bounds the copy. */
+    GATHERED_BYTES = 8 << 20
+};
+
+typedef struct {
+    tensorvet_client *client;
+    tensorvet_description *const *built; /* either these */
+    const tensorvet_bytes *encoded;      /* or these */
+    size_t count;
+    tensorvet_result **results;
+    size_t done;
+    size_t most; /* descriptions in one request */
+} batch;
+
+/* False for a description that has an error of its own. */
+static bool bytes_at(const batch *work, size_t index, tv_bytes *bytes) {
+    tensorvet_bytes given =
+        work->built ? tensorvet_description_encode(work->built[index]) : work->encoded[index];
+    *bytes = (tv_bytes){given.data, given.data ? given.size : 0};
+    return given.data || !work->built;
+}
+
+static size_t field_size(size_t body_size) {
+    return tv_field_header_size(body_size) + body_size;
+}
+
+/* How many descriptions go into the next request, and their size without the last one's bytes. */
+static size_t plan(const batch *work, size_t *head_size) {
+    tv_request_limits limits = work->client->limits;
+    size_t taken = 0;
+    size_t size = 0;
+    tv_bytes next;
+    while (work->done + taken < work->count && taken < work->most && taken < limits.batch &&
+           size < GATHERED_BYTES && bytes_at(work, work->done + taken, &next) &&
+           next.size <= limits.frame_bytes &&
+           field_size(size + field_size(next.size)) <= limits.frame_bytes) {
+        size += field_size(next.size);
+        *head_size = size - next.size;
+        taken++;
+    }
+    return taken;
+}
+
+static bool ask(const batch *work, size_t count, size_t head_size) {
+    tensorvet_client *client = work->client;
+    if (!tv_client_reserve(client, &client->request, head_size + TV_FIELD_HEADER_MAX))
+        return false;
+    tv_call call = {tensorvet_v1_Request_check_tag, {client->request.at, head_size}};
+    uint8_t *out = client->request.at;
+    for (size_t i = 0; i < count; i++) {
+        if (call.tail.size)
+            out = mempcpy(out, call.tail.at, call.tail.size);
+        bytes_at(work, work->done + i, &call.tail);
+        out +=
+            tv_field_header_write(out, tensorvet_v1_CheckRequest_descriptions_tag, call.tail.size);
+    }
+    tv_bytes answer;
+    return tv_client_call(client, call, &answer) &&
+           tv_reply_read_results(answer, work->results + work->done, count, &client->error);
+}
+
+/* Gets further by at least one result, or by asking for less. False if the call has failed. */
+static bool advance(batch *work) {
+    tensorvet_client *client = work->client;
+    tv_bytes first;
+    if (!bytes_at(work, work->done, &first)) {
+        work->results[work->done] = tv_owned_error(tv_builder_error(work->built[work->done]));
+        work->done++;
+        return true;
+    }
+    if (!tv_client_open(client))
+        return false;
+    size_t head_size = 0;
+    size_t count = plan(work, &head_size);
+    if (!count) {
+        tv_fail(&client->error, TENSORVET_LIMIT,
+                "a description of %zu bytes passes the frame limit of %zu bytes", first.size,
+                client->limits.frame_bytes);
+    } else if (ask(work, count, head_size)) {
+        work->done += count;
+        return true;
+    }
+    if (client->error.code != TENSORVET_LIMIT)
+        return false;
+    /* The results may have been too much for one reply. */
+    if (count > 1)
+        work->most = count / 2;
+    else
+        work->results[work->done++] = tv_owned_error(&client->error);
+    client->error.code = TENSORVET_OK;
+    return true;
+}
+
+static tensorvet_error_code check_all(batch work) {
+    tensorvet_client *client = work.client;
+    work.most = work.count;
+    if (client) {
+        tv_client_begin(client);
+        while (work.done < work.count && advance(&work))
+            continue;
+        tv_client_end(client);
+    }
+    for (; work.done < work.count; work.done++)
+        work.results[work.done] = tv_owned_error(client ? &client->error : &tv_no_memory);
+    return tensorvet_client_error_code(client);
+}
+
+tensorvet_error_code tensorvet_client_check_batch(tensorvet_client *client,
+                                                  tensorvet_description *const *descriptions,
+                                                  size_t count, tensorvet_result **results) {
+    return check_all((batch){client, descriptions, NULL, count, results});
+}
+
+tensorvet_error_code tensorvet_client_check_encoded_batch(tensorvet_client *client,
+                                                          const tensorvet_bytes *descriptions,
+                                                          size_t count,
+                                                          tensorvet_result **results) {
+    return check_all((batch){client, NULL, descriptions, count, results});
+}
+
+tensorvet_result *tensorvet_client_check(tensorvet_client *client,
+                                         tensorvet_description *description) {
+    tensorvet_result *result;
+    tensorvet_client_check_batch(client, &description, 1, &result);
+    return result;
+}
+
+tensorvet_result *tensorvet_client_check_encoded(tensorvet_client *client,
+                                                 tensorvet_bytes description) {
+    tensorvet_result *result;
+    tensorvet_client_check_encoded_batch(client, &description, 1, &result);
+    return result;
+}

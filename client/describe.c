@@ -1,0 +1,234 @@
+/* The kinds of description and their parts, graphs aside. */
+#include "builder.h"
+
+static tv_keeper keeper_of(tensorvet_description *description) {
+    return tv_keeper_of(description, TV_PART_DESCRIPTION);
+}
+
+tensorvet_description *tensorvet_describe_op(const char *type) {
+    void *body;
+    tensorvet_description *op = tv_builder_new(TV_KIND_OP, sizeof(tv_op), &body);
+    if (op) {
+        op->parts[TV_PART_OP] = op->model.op = body;
+        op->model.op->type = tv_keep_string(keeper_of(op), type);
+    }
+    return op;
+}
+
+static void add_tensor(tensorvet_description *op, tv_tensors *list, const char *name,
+                       const char *dtype, tensorvet_dims shape) {
+    tv_tensor tensor = {.name = tv_keep_string(keeper_of(op), name)};
+    tensor.dtype = (tv_dtype)tv_keep_name(op, &tv_dtypes, dtype);
+    tensor.shape = tv_keep_dims(keeper_of(op), shape);
+    op->parts[TV_PART_TENSOR] = TV_KEEP_ITEM(keeper_of(op), *list, &tensor);
+    tv_builder_blame(op, "tensor", name);
+}
+
+void tensorvet_add_input(tensorvet_description *op, const char *name, const char *dtype,
+                         tensorvet_dims shape) {
+    if (tv_builder_edit(op, TV_KIND_OP, __func__))
+        add_tensor(op, &op->model.op->inputs, name, dtype, shape);
+}
+
+void tensorvet_add_output(tensorvet_description *op, const char *name, const char *dtype,
+                          tensorvet_dims shape) {
+    if (tv_builder_edit(op, TV_KIND_OP, __func__))
+        add_tensor(op, &op->model.op->outputs, name, dtype, shape);
+}
+
+/* `attr` still points to the caller's strings. */
+static void add_attr(tensorvet_description *op, tv_attr attr, const tensorvet_dims *list) {
+    if (!tv_builder_edit(op, TV_NO_KIND, NULL))
+        return;
+    tv_op_row *row = op->parts[TV_PART_GRAPH_OP];
+    if (!row && op->model.kind != TV_KIND_OP) {
+        tv_builder_refuse(op, "an attribute belongs to an op, or right after a graph's op");
+        return;
+    }
+    tv_keeper keeper = tv_keeper_of(op, row ? TV_PART_GRAPH_OP : TV_PART_OP);
+    tv_attrs *attrs = row ? &row->spec.attrs : &op->model.op->attrs;
+    attr.name = tv_keep_string(keeper, attr.name);
+    attr.string = tv_keep_string(keeper, attr.string);
+    if (list)
+        attr.list = tv_keep_dims(keeper, *list);
+    TV_KEEP_ITEM(keeper, *attrs, &attr);
+}
+
+void tensorvet_add_attr_int(tensorvet_description *op, const char *name, int64_t value) {
+    add_attr(op, (tv_attr){name, TV_ATTR_INT, .integer = value}, NULL);
+}
+
+void tensorvet_add_attr_float(tensorvet_description *op, const char *name, double value) {
+    add_attr(op, (tv_attr){name, TV_ATTR_FLOAT, .real = value}, NULL);
+}
+
+void tensorvet_add_attr_bool(tensorvet_description *op, const char *name, bool value) {
+    add_attr(op, (tv_attr){name, TV_ATTR_BOOL, .boolean = value}, NULL);
+}
+
+void tensorvet_add_attr_string(tensorvet_description *op, const char *name, const char *value) {
+    add_attr(op, (tv_attr){name, TV_ATTR_STRING, .string = value}, NULL);
+}
+
+void tensorvet_add_attr_dims(tensorvet_description *op, const char *name, tensorvet_dims value) {
+    add_attr(op, (tv_attr){name, TV_ATTR_LIST}, &value);
+}
+
+tensorvet_description *tensorvet_describe_shape(const char *layout, tensorvet_dims shape) {
+    void *body;
+    tensorvet_description *description = tv_builder_new(TV_KIND_SHAPE, sizeof(tv_shape), &body);
+    if (description) {
+        description->model.shape = body;
+        description->model.shape->layout = tv_keep_string(keeper_of(description), layout);
+        description->model.shape->shape = tv_keep_dims(keeper_of(description), shape);
+    }
+    return description;
+}
+
+void tensorvet_add_expectation(tensorvet_description *shape, const char *axis,
+                               const char *comparison, tensorvet_dim value) {
+    if (!tv_builder_edit(shape, TV_KIND_SHAPE, __func__))
+        return;
+    tv_keeper keeper = keeper_of(shape);
+    tv_expectation expectation = {tv_keep_string(keeper, axis),
+                                  tv_keep_string(keeper, comparison),
+                                  {tv_keep_dim(keeper, value), true}};
+    TV_KEEP_ITEM(keeper, shape->model.shape->expect, &expectation);
+}
+
+/* "[_,_,_]" */
+static const char *plain_nesting(tv_keeper keeper, size_t leaves) {
+    char *nesting = tv_keep_room(keeper, leaves + 2, 2);
+    if (!nesting)
+        return NULL;
+    char *end = stpcpy(nesting, "[");
+    for (size_t i = 0; i < leaves; i++)
+        end = stpcpy(end, i ? ",_" : "_");
+    *end = ']';
+    return nesting;
+}
+
+static tv_tree keep_tree(tv_keeper keeper, tensorvet_tree tree) {
+    tv_dims leaves = tv_keep_dims(keeper, tree.leaves);
+    return (tv_tree){tree.nesting ? tv_keep_string(keeper, tree.nesting)
+                                  : plain_nesting(keeper, leaves.count),
+                     leaves};
+}
+
+static void add_layout(tensorvet_description *description, tv_layout **slot, const char *pattern,
+                       const char *dtype, tensorvet_tree shape, tensorvet_tree stride) {
+    tv_keeper keeper = keeper_of(description);
+    tv_layout *layout = tv_keep_room(keeper, 1, sizeof *layout);
+    if (!layout)
+        return;
+    layout->pattern = tv_keep_string(keeper, pattern);
+    layout->dtype = (tv_dtype)tv_keep_name(description, &tv_dtypes, dtype);
+    layout->shape = keep_tree(keeper, shape);
+    layout->stride = keep_tree(keeper, stride);
+    description->parts[TV_PART_LAYOUT] = *slot = layout;
+}
+
+tensorvet_description *tensorvet_describe_layout(const char *pattern, const char *dtype,
+                                                 tensorvet_tree shape, tensorvet_tree stride) {
+    void *body;
+    tensorvet_description *layout = tv_builder_new(TV_KIND_LAYOUT, 0, &body);
+    if (layout)
+        add_layout(layout, &layout->model.layout, pattern, dtype, shape, stride);
+    return layout;
+}
+
+tensorvet_description *tensorvet_describe_copy(void) {
+    void *body;
+    tensorvet_description *copy = tv_builder_new(TV_KIND_COPY, sizeof(tv_copy_call), &body);
+    if (copy)
+        copy->parts[TV_PART_COPY] = copy->model.copy = body;
+    return copy;
+}
+
+tensorvet_description *tensorvet_describe_mmad(void) {
+    void *body;
+    tensorvet_description *mmad = tv_builder_new(TV_KIND_MMAD, sizeof(tv_mmad_call), &body);
+    if (mmad)
+        mmad->model.mmad = body;
+    return mmad;
+}
+
+/* NULL if this kind has no such operand. */
+static tv_layout **operand_slot(tv_description *model, tensorvet_operand operand) {
+    bool is_copy = model->kind == TV_KIND_COPY;
+    bool is_mmad = model->kind == TV_KIND_MMAD;
+    switch (operand) {
+    case TENSORVET_COPY_SRC:
+        return is_copy ? &model->copy->src : NULL;
+    case TENSORVET_COPY_DST:
+        return is_copy ? &model->copy->dst : NULL;
+    case TENSORVET_MMAD_A:
+        return is_mmad ? &model->mmad->a : NULL;
+    case TENSORVET_MMAD_B:
+        return is_mmad ? &model->mmad->b : NULL;
+    case TENSORVET_MMAD_C:
+        return is_mmad ? &model->mmad->c : NULL;
+    case TENSORVET_MMAD_BIAS:
+        return is_mmad ? &model->mmad->bias : NULL;
+    }
+    return NULL;
+}
+
+void tensorvet_add_operand(tensorvet_description *copy_or_mmad, tensorvet_operand operand,
+                           const char *pattern, const char *dtype, tensorvet_tree shape,
+                           tensorvet_tree stride) {
+    if (!tv_builder_edit(copy_or_mmad, TV_NO_KIND, NULL))
+        return;
+    tv_layout **slot = operand_slot(&copy_or_mmad->model, operand);
+    if (!slot)
+        tv_builder_refuse(copy_or_mmad, "a description of the kind %s has no operand %d",
+                          tv_kind_name(copy_or_mmad->model.kind), operand);
+    else if (*slot)
+        tv_builder_refuse(copy_or_mmad, "operand %d is given twice", operand);
+    else
+        add_layout(copy_or_mmad, slot, pattern, dtype, shape, stride);
+}
+
+tensorvet_description *tensorvet_describe_access(tensorvet_dims offset, tensorvet_dims raw_shape) {
+    void *body;
+    tensorvet_description *access = tv_builder_new(TV_KIND_ACCESS, sizeof(tv_access), &body);
+    if (access) {
+        access->parts[TV_PART_ACCESS] = access->model.access = body;
+        access->model.access->offset = tv_keep_dims(keeper_of(access), offset);
+        access->model.access->raw_shape = tv_keep_dims(keeper_of(access), raw_shape);
+    }
+    return access;
+}
+
+static tv_optional_dim keep_bound(tv_keeper keeper, tensorvet_dim bound) {
+    bool is_given = !bound.expression || *bound.expression;
+    return is_given ? (tv_optional_dim){tv_keep_dim(keeper, bound), true} : (tv_optional_dim){0};
+}
+
+static void add_symbol(tensorvet_description *description, const char *name, tensorvet_dim value,
+                       tensorvet_dim min, tensorvet_dim max) {
+    if (!tv_builder_edit(description, TV_NO_KIND, NULL))
+        return;
+    tv_keeper keeper = keeper_of(description);
+    tv_symbol symbol = {tv_keep_string(keeper, name), keep_bound(keeper, value),
+                        keep_bound(keeper, min), keep_bound(keeper, max)};
+    TV_KEEP_ITEM(keeper, description->model.symbols, &symbol);
+}
+
+void tensorvet_add_symbol_range(tensorvet_description *description, const char *name,
+                                tensorvet_dim min, tensorvet_dim max) {
+    add_symbol(description, name, tensorvet_unbounded(), min, max);
+}
+
+void tensorvet_add_symbol_value(tensorvet_description *description, const char *name,
+                                tensorvet_dim value) {
+    add_symbol(description, name, value, tensorvet_unbounded(), tensorvet_unbounded());
+}
+
+void tensorvet_add_override(tensorvet_description *description, const char *selector,
+                            tensorvet_action action) {
+    if (!tv_builder_edit(description, TV_NO_KIND, NULL))
+        return;
+    tv_override override = {tv_keep_string(keeper_of(description), selector), (tv_action)action};
+    TV_KEEP_ITEM(keeper_of(description), description->model.options.overrides, &override);
+}
