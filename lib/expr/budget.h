@@ -1,0 +1,32 @@
+/* Every limit on a proof. They count steps, not seconds, so that a verdict is the same on every
+ * machine. A step is about the work of evaluating one operator. docs/proofs.md states them. */
+#ifndef TV_EXPR_BUDGET_H
+#define TV_EXPR_BUDGET_H
+
+enum {
+    TV_REQUEST_STEPS = 400000000,
+    /* Each query adds this to the request's steps, so that hard queries starve no easy one. */
+    TV_STEPS_EARNED_BY_QUERY = 5000,
+    TV_QUERY_STEPS = 100000000,
+    /* For making a point smaller, once one is found. */
+    TV_SHRINK_STEPS = 5000000,
+    TV_SHRUNK_SYMBOLS = 8,
+
+    /* The fast paths. */
+    TV_SUBSTITUTION_STEPS = 2000, /* for one comparison, and as much again for each summand */
+    TV_SUBSTITUTION_DEPTH = 24,
+    TV_PROBES = 27,
+    TV_SMALL_DOMAIN_STEPS = 4000,        /* a domain this cheap is tried point by point */
+    TV_NONLINEAR_DOMAIN_STEPS = 2000000, /* and this cheap, if symbols multiply or divide */
+
+    /* The search. */
+    TV_CASE_DEPTH = 600,
+    TV_ISL_FIRST_OPERATIONS = 1000, /* a problem that needs more gets four times as many, again */
+    TV_ISL_CELLS = 1000000,         /* rows times columns of one problem */
+    TV_LEMMAS = 200,                /* for one problem */
+    TV_DEGREE = 6,                  /* of a product */
+    TV_PRODUCT_SUMMANDS = 256,      /* of a product, multiplied out */
+    TV_STORED_SUMMANDS = 1000000,   /* of all the polynomials of a request */
+};
+
+#endif

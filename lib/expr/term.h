@@ -1,0 +1,111 @@
+/* Integer terms over symbols, as a DAG in which equal terms have equal numbers.
+ *
+ * A term has a value at a point, or a fault there. Building folds constants but never hides a
+ * fault: 1 / 0 and (a / b) * 0 stay as they are. `and`, `or` and `if` have the faults of only those
+ * operands that C would evaluate. A truth is 0 or 1; as an operand, anything but 0 is true. */
+#ifndef TV_EXPR_TERM_H
+#define TV_EXPR_TERM_H
+
+#include "core/checked.h"
+#include "core/interner.h"
+#include "expr/syntax.h"
+
+/* Always greater than its operands. */
+typedef uint32_t tv_term;
+enum {
+    TV_FALSE = 0, /* the constant 0 */
+    TV_TRUE = 1   /* the constant 1 */
+};
+
+/* Bits. */
+typedef unsigned tv_faults;
+enum {
+    TV_DIVISION_BY_ZERO = 1,
+    TV_OVERFLOW = 2,
+    TV_ANY_FAULT = TV_DIVISION_BY_ZERO | TV_OVERFLOW,
+    TV_TOO_WIDE = 4 /* no fault of the term: its exact value is more than we can hold */
+};
+
+typedef enum tv_term_kind {
+    TV_TERM_CONSTANT,
+    TV_TERM_SYMBOL,
+    TV_TERM_ADD,
+    TV_TERM_SUBTRACT,
+    TV_TERM_MULTIPLY,
+    TV_TERM_DIVIDE,
+    TV_TERM_REMAINDER,
+    TV_TERM_MIN,
+    TV_TERM_MAX,
+    TV_TERM_IF,
+    /* The rest are truths. */
+    TV_TERM_LESS,
+    TV_TERM_EQUAL,
+    TV_TERM_NOT,
+    TV_TERM_AND,
+    TV_TERM_OR
+} tv_term_kind;
+
+typedef struct tv_node {
+    tv_term_kind kind;
+    tv_term operands[3]; /* TV_FALSE where there is none */
+    int64_t value;       /* of a constant; a symbol's number; 1 in exact arithmetic */
+} tv_node;
+
+static inline bool tv_node_can_overflow(const tv_node *node) {
+    return node->kind >= TV_TERM_ADD && node->kind <= TV_TERM_DIVIDE && !node->value;
+}
+
+/* A tv_wide as a member of what an arena holds, which is aligned to 8 bytes only. */
+typedef tv_wide tv_arena_wide __attribute__((aligned(8)));
+
+typedef struct tv_terms {
+    tv_arena *arena;
+    TV_VECTOR(tv_node) nodes; /* by term */
+    /* The rest is private. */
+    tv_interner numbers;
+    TV_VECTOR(struct tv_term_state) states;
+    TV_VECTOR(tv_term) stack;
+    const int64_t *point;
+    uint64_t point_number;
+    uint64_t evaluations; /* of nodes, so far */
+} tv_terms;
+
+tv_terms *tv_terms_make(tv_arena *arena);
+
+tv_term tv_term_constant(tv_terms *terms, int64_t value);
+/* For expr/domain.c. Others take a symbol's term from the domain. */
+tv_term tv_term_symbol(tv_terms *terms, uint32_t symbol);
+/* Any operator but TV_OP_IN. */
+tv_term tv_term_binary(tv_terms *terms, tv_operator operation, tv_term left, tv_term right);
+/* The same over all integers: this operation does not overflow. */
+tv_term tv_term_exact(tv_terms *terms, tv_operator operation, tv_term left, tv_term right);
+tv_term tv_term_negate(tv_terms *terms, tv_term operand);
+tv_term tv_term_not(tv_terms *terms, tv_term operand);
+tv_term tv_term_if(tv_terms *terms, tv_term condition, tv_term then, tv_term otherwise);
+
+static inline tv_term tv_term_and(tv_terms *terms, tv_term left, tv_term right) {
+    return tv_term_binary(terms, TV_OP_AND, left, right);
+}
+
+static inline tv_term tv_term_or(tv_terms *terms, tv_term left, tv_term right) {
+    return tv_term_binary(terms, TV_OP_OR, left, right);
+}
+
+/* `value` may be NULL. A term without symbols is no constant if it has a fault. */
+static inline bool tv_term_is_constant(const tv_terms *terms, tv_term term, int64_t *value) {
+    const tv_node *node = &terms->nodes.at[term];
+    if (node->kind == TV_TERM_CONSTANT && value)
+        *value = node->value;
+    return node->kind == TV_TERM_CONSTANT;
+}
+
+/* Sets the point for tv_evaluate(): a value for each symbol, by number. It is not copied, and what
+ * was computed at it is remembered until the next call. NULL will do for terms without symbols. */
+void tv_evaluate_at(tv_terms *terms, const int64_t *point);
+/* 0 and the term's value, or its faults. */
+tv_faults tv_evaluate(tv_terms *terms, tv_term term, int64_t *value);
+tv_faults tv_evaluate_wide(tv_terms *terms, tv_term term, tv_wide *value);
+/* For a term that has just evaluated to this fault: the operation, such as "8 / 0". */
+const char *tv_fault_text(tv_terms *terms, tv_term term, tv_faults fault);
+
+#endif
