@@ -22,6 +22,7 @@
 #ifndef TENSORVET_CLIENT_H
 #define TENSORVET_CLIENT_H
 
+#include <tensorvet/bytes.h>
 #include <tensorvet/result.h>
 
 #ifdef __cplusplus
@@ -114,12 +115,6 @@ inline tensorvet_dims tensorvet_exprs(std::initializer_list<const char *> expres
  * "float16", "DT_FLOAT16". */
 
 typedef struct tensorvet_description tensorvet_description;
-
-/* An encoded tensorvet.v1.Description. */
-typedef struct tensorvet_bytes {
-    const void *data;
-    size_t size;
-} tensorvet_bytes;
 
 TENSORVET_API void tensorvet_description_free(tensorvet_description *description);
 
