@@ -60,6 +60,8 @@ const tv_record *tv_record_prepare(tv_arena *arena, const tv_request *request,
                                    const tensorvet_result *decided);
 /* The encoded Result, as tv_store_find() will give it. */
 tv_bytes tv_record_result(const tv_record *record);
+/* About how many bytes it holds. */
+size_t tv_record_size(const tv_record *record);
 
 typedef struct tv_stored_verdict {
     int64_t id;

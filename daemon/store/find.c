@@ -1,0 +1,87 @@
+/* Looking a verdict up by its key. */
+#include <stdlib.h>
+
+#include "store/writer.h"
+
+struct tv_store_reader {
+    sqlite3 *db;
+    sqlite3_stmt *find;
+};
+
+typedef struct {
+    sqlite3_stmt *row;
+    tv_arena *arena;
+    tv_stored_verdict *found;
+} match;
+
+static void copy_match(void *argument) {
+    match *it = argument;
+    const void *result = sqlite3_column_blob(it->row, 1);
+    size_t size = (size_t)sqlite3_column_bytes(it->row, 1);
+    if (!result)
+        tv_raise(it->arena, TENSORVET_UNAVAILABLE, "cannot read a stored result");
+    it->found->id = sqlite3_column_int64(it->row, 0);
+    it->found->result = (tv_bytes){tv_copy(it->arena, result, size, 1), size};
+}
+
+static tv_store_answer find(sqlite3 *db, sqlite3_stmt **statement, const uint8_t *key,
+                            tv_arena *arena, tv_stored_verdict *found, tv_error *error) {
+    if (!*statement)
+        sqlite3_prepare_v2(db, "SELECT id, result FROM verdicts WHERE key = ?", -1, statement,
+                           NULL);
+    int status =
+        *statement ? tv_sqlite_bind(*statement, TV_PARAMETERS(tv_sql_digest(key))) : SQLITE_ERROR;
+    if (status == SQLITE_OK)
+        status = sqlite3_step(*statement);
+
+    tv_store_answer answer = TV_STORE_FAILED;
+    if (status == SQLITE_DONE)
+        answer = TV_STORE_MISSING;
+    else if (status != SQLITE_ROW)
+        tv_sqlite_fail(db, error);
+    else if (tv_try(arena, copy_match, &(match){*statement, arena, found}, error))
+        answer = TV_STORE_FOUND;
+    sqlite3_reset(*statement);
+    return answer;
+}
+
+tv_store_answer tv_store_find(tv_store *store, const uint8_t *key, tv_arena *arena,
+                              tv_stored_verdict *found, tv_error *error) {
+    bool is_in_transaction = !sqlite3_get_autocommit(store->db);
+    tv_store_answer answer = find(store->db, &store->find, key, arena, found, error);
+    /* Some errors make SQLite roll back, and later writes would then each commit on their own. */
+    if (is_in_transaction && sqlite3_get_autocommit(store->db) && !store->has_failed) {
+        store->has_failed = true;
+        store->error = *error;
+    }
+    return answer;
+}
+
+tv_store_reader *tv_store_reader_open(const tv_store *store, tv_error *error) {
+    tv_store_reader *reader = calloc(1, sizeof *reader);
+    if (!reader) {
+        tv_fail(error, TENSORVET_NO_MEMORY, "out of memory");
+        return NULL;
+    }
+    reader->db = tv_sqlite_open(store->path, SQLITE_OPEN_READONLY, error);
+    if (!reader->db) {
+        free(reader);
+        return NULL;
+    }
+    /* Each commit of the writer empties this cache anyway. */
+    sqlite3_exec(reader->db, "PRAGMA cache_size = -256", NULL, NULL, NULL);
+    return reader;
+}
+
+void tv_store_reader_close(tv_store_reader *reader) {
+    if (!reader)
+        return;
+    sqlite3_finalize(reader->find);
+    sqlite3_close(reader->db);
+    free(reader);
+}
+
+tv_store_answer tv_store_reader_find(tv_store_reader *reader, const uint8_t *key, tv_arena *arena,
+                                     tv_stored_verdict *found, tv_error *error) {
+    return find(reader->db, &reader->find, key, arena, found, error);
+}

@@ -1,0 +1,115 @@
+#include "store/outbox.h"
+
+#include "store/record.h"
+
+enum {
+    BATCH_SERIALS = 1000,
+    /* Of stored verdicts and labels, whose JSON is about three times as long. */
+    BATCH_BYTES = 512 << 10,
+};
+
+#define LAST_SERIAL                                                                                \
+    "max((SELECT coalesce(max(id), 0) FROM runs), (SELECT coalesce(max(id), 0) FROM uses),"        \
+    " (SELECT coalesce(max(id), 0) FROM repeats), (SELECT coalesce(max(id), 0) FROM prunings))"
+
+/* The uses that were written or repeated in (?1, ?2], with the serial that says so. */
+#define CHANGED_USES                                                                               \
+    "(SELECT id AS serial, id AS use_id FROM uses WHERE id > ?1 AND id <= ?2"                      \
+    " UNION ALL SELECT id, use_id FROM repeats WHERE id > ?1 AND id <= ?2)"
+
+#define BATCH_USES "(SELECT use_id FROM " CHANGED_USES ")"
+#define BATCH_VERDICTS "(SELECT verdict_id FROM uses WHERE id IN " BATCH_USES ")"
+
+/* A use that is repeated after a reload of the rules belongs to an earlier run than its batch. */
+static const char batch_sql[] =
+    "SELECT json_object('after', ?1, 'through', ?2, 'run', ?3,"
+    " 'runs', (SELECT json_group_array(json_object('id', id, 'token', hex(token),"
+    "   'time_us', time_us, 'version', version, 'rules_digest', hex(rules_digest)))"
+    "  FROM runs WHERE id = ?3 OR id IN (SELECT run_id FROM uses WHERE id IN " BATCH_USES ")),"
+    " 'verdicts', (SELECT json_group_array(json_object('id', id, 'time_us', time_us,"
+    "   'content', json_object('key', hex(key), 'kind', kind, 'op_type', op_type, 'target', target,"
+    "    'verdict', verdict, 'rules_digest', hex(rules_digest), 'not_checked', not_checked,"
+    "    'omitted', omitted, 'description_size', description_size,"
+    "    'pieces_digest', nullif(hex(pieces_digest), ''), 'result', hex(result),"
+    "    'description', nullif(hex(description), ''),"
+    "    'failures', (SELECT json_group_array(json_array(position, rule, severity, count, waived))"
+    "     FROM failures WHERE verdict_id = v.id),"
+    "    'diagnostics', (SELECT json_group_array(json_array(position, rule, severity, path,"
+    "     message, hint, witness)) FROM diagnostics WHERE verdict_id = v.id),"
+    "    'overrides', (SELECT json_group_array(json_array(position, action, selector))"
+    "     FROM overrides WHERE verdict_id = v.id))))"
+    "  FROM verdicts v WHERE id IN " BATCH_VERDICTS "),"
+    " 'uses', (SELECT json_group_array(json_object('id', u.id, 'run', run_id,"
+    "   'verdict', verdict_id, 'time_us', time_us, 'uid', uid, 'pid', pid, 'hit', hit,"
+    "   'tool', tool, 'build', build, 'name', name, 'file', file, 'line', line,"
+    "   'repeats', coalesce(count, 0), 'last_time_us', coalesce(last_time_us, time_us)))"
+    "  FROM uses u LEFT JOIN repeats ON use_id = u.id WHERE u.id IN " BATCH_USES "),"
+    " 'prunings', (SELECT json_group_array(json_object('day', day, 'reason', reason,"
+    "   'time_us', time_us, 'uses', uses, 'verdicts', verdicts, 'oldest_time_us', oldest_time_us,"
+    "   'newest_time_us', newest_time_us)) FROM prunings WHERE id > ?1 AND id <= ?2))";
+
+tv_datum tv_outbox_runs(tv_arena *arena, sqlite3 *db) {
+    return *tv_sqlite_query(arena, db,
+                            "SELECT json_group_array(json_object('token', hex(token), 'first', id, "
+                            "'last', last))"
+                            " FROM (SELECT token, id,"
+                            "  coalesce(lead(id) OVER (ORDER BY id) - 1, " LAST_SERIAL
+                            ") AS last FROM runs)",
+                            TV_NO_PARAMETERS)
+                .data;
+}
+
+/* Ends the batch early where its rows are large. */
+static int64_t within_budget(tv_arena *arena, sqlite3 *db, int64_t after, int64_t through) {
+    tv_rows sizes = tv_sqlite_query(
+        arena, db,
+        "SELECT min(serial), length(result) + coalesce(length(description), 0) AS size"
+        " FROM " CHANGED_USES " JOIN uses u ON u.id = use_id JOIN verdicts v ON v.id = verdict_id"
+        " GROUP BY v.id UNION ALL"
+        " SELECT serial, coalesce(length(name), 0) + coalesce(length(file), 0)"
+        " FROM " CHANGED_USES " JOIN uses u ON u.id = use_id ORDER BY 1",
+        TV_PARAMETERS(tv_sql_integer(after), tv_sql_integer(through)));
+    int64_t bytes = 0;
+    for (size_t i = 0; i < sizes.count; i++)
+        if ((bytes += tv_row(sizes, i)[1].integer) >= BATCH_BYTES)
+            return tv_row(sizes, i)[0].integer;
+    return through;
+}
+
+bool tv_outbox_next(tv_arena *arena, sqlite3 *db, int64_t after, tv_batch *batch) {
+    /* Serials are committed in order, so no row can turn up later inside these bounds. One that
+     * leaves them, by an update, comes again under its new serial. */
+    tv_rows bounds = tv_sqlite_query(
+        arena, db,
+        "SELECT run.id, coalesce((SELECT min(id) - 1 FROM runs WHERE id > run.id), " LAST_SERIAL
+        "),"
+        " (SELECT min(id) FROM (SELECT min(id) AS id FROM uses WHERE id > ?1"
+        "  UNION ALL SELECT min(id) FROM repeats WHERE id > ?1))"
+        " FROM (SELECT coalesce(max(id), (SELECT min(id) FROM runs)) AS id"
+        "  FROM runs WHERE id <= ?1 + 1) run",
+        TV_PARAMETERS(tv_sql_integer(after)));
+    tv_datum run = bounds.data[0];
+    int64_t through = bounds.data[1].integer;
+    int64_t next_use = bounds.data[2].integer; /* pruning may have left a gap before it */
+    if (through <= after)
+        return false;
+    if (next_use && through - next_use >= BATCH_SERIALS)
+        through = next_use + BATCH_SERIALS - 1;
+    batch->through = within_budget(arena, db, after, through);
+
+    tv_datum parameters[] = {tv_sql_integer(after), tv_sql_integer(batch->through), run};
+    batch->json = *tv_sqlite_query(arena, db, batch_sql, (tv_parameters){parameters, 3}).data;
+    batch->pieces_digests =
+        tv_sqlite_query(arena, db,
+                        "SELECT DISTINCT pieces_digest FROM verdicts"
+                        " WHERE id IN " BATCH_VERDICTS " AND +pieces_digest IS NOT NULL",
+                        (tv_parameters){parameters, 2});
+    return true;
+}
+
+tv_bytes tv_outbox_frame(tv_arena *arena, sqlite3 *db, tv_datum pieces_digest) {
+    tv_rows pieces =
+        tv_sqlite_query(arena, db, "SELECT data FROM pieces WHERE digest = ? ORDER BY position",
+                        TV_PARAMETERS(pieces_digest));
+    return tv_join_pieces(arena, pieces);
+}

@@ -1,0 +1,33 @@
+/* A connection to the farm's PostgreSQL that never waits longer than its caller allows. No message
+ * from here quotes the connection string. */
+#ifndef TV_STORE_POSTGRES_POSTGRES_H
+#define TV_STORE_POSTGRES_POSTGRES_H
+
+#include "store/rows.h"
+
+/* The version of deploy/farm/setup.sql that this release speaks. */
+enum {
+    TV_FARM_VERSION = 1
+};
+
+typedef struct tv_postgres tv_postgres;
+
+/* Called several times a second while the server is silent. It raises to give up. */
+typedef void tv_patience(void *context, tv_arena *arena, int64_t waited_ms);
+
+/* Whether libpq is at hand and understands the string. Call it before the others. */
+bool tv_postgres_accepts(const char *conninfo, tv_error *error);
+
+/* The connection closes when the arena is freed or reset. `patience` may be NULL. Raises unless
+ * the database is a farm of this version. */
+tv_postgres *tv_postgres_connect(tv_arena *arena, const char *conninfo, tv_patience *patience,
+                                 void *context);
+
+/* All the rows of one statement. After a raise the connection is of no more use. */
+tv_rows tv_postgres_query(tv_arena *arena, tv_postgres *server, const char *sql,
+                          tv_parameters parameters);
+
+/* Raises if the server has closed an idle connection. Does not wait. */
+void tv_postgres_require_open(tv_arena *arena, tv_postgres *server);
+
+#endif

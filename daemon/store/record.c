@@ -1,0 +1,126 @@
+#include "store/record.h"
+
+#include <inttypes.h>
+#include <nettle/sha2.h>
+#include <zstd.h>
+
+#include "core/limits.h"
+#include "wire/wire.h"
+
+enum {
+    LARGEST_PLAIN_DESCRIPTION = 4096,
+    COMPRESSION_LEVEL = 1,
+};
+
+static void pack(tv_arena *arena, tv_record *record, tv_bytes canonical) {
+    tv_arena *scratch = tv_arena_scratch(arena);
+    tv_buffer frame = {.arena = scratch};
+    size_t room = ZSTD_compressBound(canonical.size);
+    size_t size = ZSTD_compress(tv_buffer_room(&frame, room), room, canonical.at, canonical.size,
+                                COMPRESSION_LEVEL);
+    if (ZSTD_isError(size))
+        tv_raise(arena, TENSORVET_NO_MEMORY, "cannot compress the description: %s",
+                 ZSTD_getErrorName(size));
+    record->description = (tv_bytes){tv_copy(arena, frame.at, size, 1), size};
+    record->has_pieces = true;
+    tv_arena_free(scratch);
+
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    sha256_update(&hash, size, record->description.at);
+    sha256_digest(&hash, sizeof record->pieces_digest, record->pieces_digest);
+}
+
+tv_bytes tv_join_pieces(tv_arena *arena, tv_rows pieces) {
+    tv_buffer frame = {.arena = arena};
+    for (size_t i = 0; i < pieces.count; i++)
+        tv_append(&frame, pieces.data[i].text, pieces.data[i].size);
+    return tv_buffer_bytes(&frame);
+}
+
+tv_bytes tv_unpack_description(tv_arena *arena, tv_bytes frame, int64_t size) {
+    if (size < 0 || (uint64_t)size > TV_MAX_CHECK_BYTES ||
+        ZSTD_getFrameContentSize(frame.at, frame.size) != (uint64_t)size)
+        tv_raise(arena, TENSORVET_MALFORMED, "the stored description is missing or damaged");
+    char *bytes = tv_alloc(arena, (size_t)size, 1);
+    size_t unpacked = ZSTD_decompress(bytes, (size_t)size, frame.at, frame.size);
+    if (ZSTD_isError(unpacked))
+        tv_raise(arena, TENSORVET_MALFORMED, "the stored description is damaged: %s",
+                 ZSTD_getErrorName(unpacked));
+    return (tv_bytes){bytes, unpacked};
+}
+
+static const char *copy_of(tv_arena *arena, const char *text) {
+    return tv_string(arena, text, strlen(text));
+}
+
+static void add_override(tv_arena *arena, tv_record *record, const char *action,
+                         const char *selector) {
+    TV_PUSH(arena, record->overrides, (tv_recorded_override){action, copy_of(arena, selector)});
+}
+
+/* The rules that a graph skips are waived as surely as those that it allows. */
+static void add_overrides(tv_arena *arena, tv_record *record, const tv_description *description) {
+    for (size_t i = 0; i < description->options.overrides.count; i++) {
+        const tv_override *override = &description->options.overrides.at[i];
+        add_override(arena, record, tv_action_name(override->action), override->selector);
+    }
+    for (size_t i = 0; description->kind == TV_KIND_GRAPH && i < description->graph->skip.count;
+         i++)
+        add_override(arena, record, "skip", description->graph->skip.at[i]);
+}
+
+static const char *witness_text(tv_arena *arena, const tensorvet_diagnostic *diagnostic) {
+    tv_buffer text = {.arena = arena};
+    for (size_t i = 0; i < diagnostic->witness_count; i++)
+        tv_append_format(&text, "%s%s=%" PRId64, i ? " " : "", diagnostic->witness[i].symbol,
+                         diagnostic->witness[i].value);
+    return text.size ? tv_buffer_string(&text) : NULL;
+}
+
+static const char *not_checked_text(tv_arena *arena, const tensorvet_result *result) {
+    tv_buffer text = {.arena = arena};
+    for (size_t i = 0; i < result->not_checked_count; i++) {
+        tv_append_string(&text, i ? " " : "");
+        tv_append_string(&text, result->not_checked[i]);
+    }
+    return text.size ? tv_buffer_string(&text) : NULL;
+}
+
+const tv_record *tv_record_prepare(tv_arena *arena, const tv_request *request,
+                                   const tensorvet_result *decided) {
+    const tv_description *description = request->description;
+    tv_record *record = TV_NEW(arena, tv_record, 1);
+    tv_buffer encoded = {.arena = arena};
+    tv_encode_result(&encoded, decided);
+    record->encoded_result = tv_buffer_bytes(&encoded);
+    record->result = tv_decode_result(arena, record->encoded_result); /* a deep copy */
+    record->not_checked = not_checked_text(arena, decided);
+    record->witnesses = TV_NEW(arena, const char *, decided->diagnostic_count);
+    for (size_t i = 0; i < decided->diagnostic_count; i++)
+        record->witnesses[i] = witness_text(arena, decided->diagnostics[i]);
+
+    record->kind = tv_kind_name(description->kind);
+    record->op_type =
+        description->kind == TV_KIND_OP ? copy_of(arena, description->op->type) : NULL;
+    record->target = tv_target_name(description->target);
+    add_overrides(arena, record, description);
+
+    tv_bytes canonical = request->canonical;
+    record->description_size = canonical.size;
+    if (canonical.size > LARGEST_PLAIN_DESCRIPTION)
+        pack(arena, record, canonical);
+    else
+        record->description =
+            (tv_bytes){tv_copy(arena, canonical.at, canonical.size, 1), canonical.size};
+    return record;
+}
+
+tv_bytes tv_record_result(const tv_record *record) {
+    return record->encoded_result;
+}
+
+size_t tv_record_size(const tv_record *record) {
+    /* The result is held both encoded and decoded. */
+    return sizeof *record + record->description.size + 2 * record->encoded_result.size;
+}

@@ -1,0 +1,22 @@
+/* What every connection to the verdict database needs. */
+#ifndef TV_STORE_SQLITE_H
+#define TV_STORE_SQLITE_H
+
+#include <sqlite3.h>
+
+#include "store/rows.h"
+
+/* All connections but the writer's are opened SQLITE_OPEN_READONLY: SQLite before 3.51.3 can lose
+ * commits when two connections write and checkpoint at once. NULL on an error. */
+sqlite3 *tv_sqlite_open(const char *path, int flags, tv_error *error);
+
+/* "PATH: cause", from the connection's latest error. Returns false. */
+bool tv_sqlite_fail(sqlite3 *db, tv_error *error);
+
+/* By position: $1, $2... must first appear in that order. The values must outlive the steps. */
+int tv_sqlite_bind(sqlite3_stmt *statement, tv_parameters parameters);
+
+/* All the rows of one statement, whose read transaction has ended when this returns. May raise. */
+tv_rows tv_sqlite_query(tv_arena *arena, sqlite3 *db, const char *sql, tv_parameters parameters);
+
+#endif

@@ -1,0 +1,112 @@
+/* The life of a store, and its statistics. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "store/schema.h"
+#include "store/writer.h"
+
+static bool load_state(tv_store *store, tv_error *error) {
+    store->path = sqlite3_db_filename(store->db, "main");
+    int64_t state[5];
+    size_t count = tv_store_select(
+        store,
+        "SELECT max(last_serial, (SELECT coalesce(max(id), 0) FROM runs),"
+        "  (SELECT coalesce(max(id), 0) FROM uses), (SELECT coalesce(max(id), 0) FROM repeats)),"
+        " max(last_verdict_id, (SELECT coalesce(max(id), 0) FROM verdicts)),"
+        " uses + (SELECT count(*) FROM uses WHERE id > last_serial),"
+        " verdicts + (SELECT count(*) FROM verdicts WHERE id > last_verdict_id),"
+        " shipped_serial FROM state",
+        TV_NO_PARAMETERS, state, TV_COUNT(state));
+    if (store->has_failed)
+        return tv_fail(error, store->error.code, "%s", store->error.message);
+    if (!count)
+        return tv_fail(error, TENSORVET_UNAVAILABLE, "%s is damaged: its state table is empty",
+                       store->path);
+    store->last_serial = store->upkeep.previous_serial = state[0];
+    store->last_verdict_id = state[1];
+    store->committed = (tv_ledger){.last_serial = state[0], .uses = state[2], .verdicts = state[3]};
+    store->upkeep.saved_shipped = state[4];
+    store->upkeep.checkpointed_frames = -1;
+    return true;
+}
+
+static void release(tv_store *store) {
+    for (size_t i = 0; i < TV_MAX_STATEMENTS; i++)
+        sqlite3_finalize(store->statements[i].prepared);
+    sqlite3_finalize(store->find);
+    sqlite3_close(store->db);
+    pthread_mutex_destroy(&store->lock);
+    free(store);
+}
+
+static bool start_farm(tv_store *store, const char *conninfo, tv_error *error) {
+    store->farm = tv_farm_start(store->path, conninfo, store->upkeep.saved_shipped, error);
+    return store->farm;
+}
+
+tv_store *tv_store_open(const tv_store_options *options, tv_error *error) {
+    if (options->farm && !tv_postgres_accepts(options->farm, error))
+        return NULL;
+    tv_store *store = calloc(1, sizeof *store);
+    if (!store) {
+        tv_fail(error, TENSORVET_NO_MEMORY, "out of memory");
+        return NULL;
+    }
+    pthread_mutex_init(&store->lock, NULL);
+    store->max_bytes = options->max_bytes;
+    if (options->max_age_seconds < INT64_MAX / TV_SECOND_US)
+        store->max_age_us = options->max_age_seconds * TV_SECOND_US;
+    memcpy(store->rules_digest, options->rules_digest, sizeof store->rules_digest);
+    store->db = tv_open_for_writing(options, tv_migrations, error);
+    if (!store->db || !load_state(store, error) ||
+        (options->farm && !start_farm(store, options->farm, error))) {
+        release(store);
+        return NULL;
+    }
+    /* This records the run. On a full disk it fails, and each later transaction tries again. */
+    tv_error unreported;
+    tv_store_begin(store);
+    tv_store_commit(store, &unreported);
+    store->upkeep.owns_fault = true;
+    return store;
+}
+
+void tv_store_close(tv_store *store) {
+    if (!store)
+        return;
+    int64_t shipped = store->farm ? tv_farm_stop(store->farm) : store->upkeep.saved_shipped;
+    tv_store_begin(store);
+    tv_store_save_state(store, shipped);
+    tv_store_finish(store);
+    /* Everything then is in the main file, unless an auditor is reading: it does not wait. */
+    sqlite3_busy_timeout(store->db, 0);
+    if (!store->is_damaged)
+        sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    release(store);
+}
+
+static int64_t file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+void tv_store_get_statistics(tv_store *store, tv_store_statistics *statistics) {
+    pthread_mutex_lock(&store->lock);
+    *statistics = store->statistics;
+    int64_t last_serial = store->published_serial;
+    pthread_mutex_unlock(&store->lock);
+
+    statistics->database_bytes = file_size(store->path);
+    statistics->wal_bytes = file_size(sqlite3_filename_wal(store->path));
+    if (!store->farm)
+        return;
+    tv_farm_status farm = tv_farm_get_status(store->farm);
+    statistics->has_farm = true;
+    statistics->is_farm_connected = farm.is_connected;
+    statistics->farm_backlog = last_serial > farm.shipped ? last_serial - farm.shipped : 0;
+    if (!statistics->farm_backlog)
+        statistics->farm_lag_seconds = 0;
+    snprintf(statistics->faults[TV_FAULT_FARM], sizeof statistics->faults[0], "%s",
+             farm.fault.message);
+}

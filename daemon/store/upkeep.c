@@ -1,0 +1,302 @@
+/* What the writer does between commits: pruning, checkpoints and the faults that they find.
+ *
+ * Uses are pruned oldest first, and a verdict goes with its last use. Nothing that the farm has
+ * yet to confirm is pruned, whatever the limits say. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "store/writer.h"
+
+#define DAY_US (TV_SECOND_US * 24 * 60 * 60)
+#define CHECKPOINT_INTERVAL_US (2 * TV_SECOND_US)
+/* Pieces that nobody has added to for this long were given up. */
+#define ABANDONED_US (TV_SECOND_US * 10 * 60)
+
+/* How much one step may do. It takes more uses when more were written since the previous step,
+ * so that pruning keeps up. */
+enum {
+    STEP_USES = 64,
+    MAX_STEP_USES = 4096,
+    ROWS_PER_USE = 16,
+    STEP_VERDICTS = 64,
+    STEP_PIECES = 8,
+    /* Free pages beyond these are given back to the file system. */
+    SPARE_PAGES = 256,
+};
+
+typedef struct {
+    int64_t id;
+    int64_t verdict_id;
+    int64_t time;
+    int64_t last_time;
+    int64_t last_serial;
+} old_use;
+
+typedef struct {
+    tv_store *store;
+    int64_t now;
+    int64_t expiry; /* what was last used before this is too old */
+    int64_t shipped;
+    int64_t bytes; /* in use */
+    int64_t free_pages;
+    bool is_oversize;
+    bool is_held_by_farm;
+    bool has_more;
+} step;
+
+typedef struct {
+    int64_t uses;
+    int64_t verdicts;
+    int64_t oldest;
+    int64_t newest;
+} pruning;
+
+static void cover(pruning *pruned, int64_t first, int64_t last) {
+    bool is_first = !pruned->uses && !pruned->verdicts;
+    pruned->oldest = is_first || first < pruned->oldest ? first : pruned->oldest;
+    pruned->newest = is_first || last > pruned->newest ? last : pruned->newest;
+}
+
+static void record_pruning(step *job, const char *reason, const pruning *pruned) {
+    tv_store *store = job->store;
+    if (!pruned->uses && !pruned->verdicts)
+        return;
+    job->has_more = true;
+    store->pending.uses -= pruned->uses;
+    store->pending.verdicts -= pruned->verdicts;
+    store->pending.pruned_uses += pruned->uses;
+    store->pending.pruned_verdicts += pruned->verdicts;
+    tv_datum serial = tv_sql_integer(tv_store_next_serial(store));
+    tv_store_change(
+        store,
+        "INSERT INTO prunings (id, run_id, day, reason, time_us, uses, verdicts, oldest_time_us,"
+        " newest_time_us) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (run_id, day, reason) DO UPDATE SET id = excluded.id,"
+        " time_us = excluded.time_us, uses = uses + excluded.uses,"
+        " verdicts = verdicts + excluded.verdicts,"
+        " oldest_time_us = min(oldest_time_us, excluded.oldest_time_us),"
+        " newest_time_us = max(newest_time_us, excluded.newest_time_us)",
+        TV_PARAMETERS(serial, tv_sql_integer(store->pending.run_id),
+                      tv_sql_integer(job->now / DAY_US), tv_sql_text(reason),
+                      tv_sql_integer(job->now), tv_sql_integer(pruned->uses),
+                      tv_sql_integer(pruned->verdicts), tv_sql_integer(pruned->oldest),
+                      tv_sql_integer(pruned->newest)));
+}
+
+static bool delete_if_unused(tv_store *store, int64_t verdict_id) {
+    return tv_store_change(store,
+                           "DELETE FROM verdicts WHERE id = ?1"
+                           " AND NOT EXISTS (SELECT 1 FROM uses WHERE verdict_id = ?1)",
+                           TV_PARAMETERS(tv_sql_integer(verdict_id)));
+}
+
+static void measure(step *job) {
+    tv_store *store = job->store;
+    job->free_pages = tv_store_integer(store, "PRAGMA freelist_count", TV_NO_PARAMETERS);
+    job->bytes =
+        (tv_store_integer(store, "PRAGMA page_count", TV_NO_PARAMETERS) - job->free_pages) *
+        tv_store_integer(store, "PRAGMA page_size", TV_NO_PARAMETERS);
+    job->is_oversize = store->max_bytes && job->bytes > store->max_bytes;
+}
+
+static bool has_dead_pieces(step *job) {
+    return tv_store_integer(job->store, "SELECT 1 FROM loose_pieces WHERE touched_us < ? LIMIT 1",
+                            TV_PARAMETERS(tv_sql_integer(job->now - ABANDONED_US)));
+}
+
+/* The last pieces go first, so that a writer who comes back finds a prefix to go on from. */
+static void prune_pieces(step *job) {
+    tv_datum before = tv_sql_integer(job->now - ABANDONED_US);
+#define DEAD_DIGEST "(SELECT digest FROM loose_pieces WHERE touched_us < ?1 LIMIT 1)"
+    if (!tv_store_change(job->store,
+                         "DELETE FROM pieces WHERE rowid IN (SELECT rowid FROM pieces"
+                         " WHERE digest = " DEAD_DIGEST
+                         " AND NOT EXISTS (SELECT 1 FROM verdicts WHERE pieces_digest = digest)"
+                         " ORDER BY position DESC LIMIT ?2)",
+                         TV_PARAMETERS(before, tv_sql_integer(STEP_PIECES))))
+        tv_store_change(job->store, "DELETE FROM loose_pieces WHERE digest = " DEAD_DIGEST,
+                        TV_PARAMETERS(before));
+#undef DEAD_DIGEST
+    job->has_more = true;
+}
+
+static void prune_these(step *job, const old_use *uses, size_t count, int64_t most_rows) {
+    tv_store *store = job->store;
+    int64_t enough = sqlite3_total_changes64(store->db) + most_rows;
+    pruning by_age = {0};
+    pruning by_size = {0};
+    for (size_t i = 0; i < count && sqlite3_total_changes64(store->db) < enough; i++) {
+        bool is_expired = uses[i].last_time < job->expiry;
+        if (!is_expired && !job->is_oversize)
+            continue;
+        if (uses[i].last_serial > job->shipped) {
+            job->is_held_by_farm = true;
+            continue;
+        }
+        pruning *pruned = is_expired ? &by_age : &by_size;
+        cover(pruned, uses[i].time, uses[i].last_time);
+        pruned->uses += tv_store_change(store, "DELETE FROM uses WHERE id = ?",
+                                        TV_PARAMETERS(tv_sql_integer(uses[i].id)));
+        pruned->verdicts += delete_if_unused(store, uses[i].verdict_id);
+        if (is_expired)
+            continue;
+        /* No use goes early while the pieces of a large description may yet make room. */
+        measure(job);
+        if (has_dead_pieces(job))
+            break;
+    }
+    record_pruning(job, "age", &by_age);
+    record_pruning(job, "size", &by_size);
+    if (by_size.uses && store->max_age_us)
+        store->upkeep.cut_short_us = job->now;
+}
+
+static void prune_uses(step *job) {
+    tv_store *store = job->store;
+    int64_t limit = STEP_USES + store->last_serial - store->upkeep.previous_serial;
+    limit = limit < MAX_STEP_USES ? limit : MAX_STEP_USES;
+    enum {
+        WIDTH = sizeof(old_use) / sizeof(int64_t)
+    };
+    void *uses = calloc((size_t)limit, sizeof(old_use));
+    if (!uses)
+        return;
+    size_t integers = tv_store_select(
+        store,
+        "SELECT u.id, verdict_id, time_us, coalesce(last_time_us, time_us), coalesce(r.id, u.id)"
+        " FROM uses u LEFT JOIN repeats r ON r.use_id = u.id"
+        " WHERE time_us < ? ORDER BY time_us LIMIT ?",
+        TV_PARAMETERS(tv_sql_integer(job->is_oversize ? INT64_MAX : job->expiry),
+                      tv_sql_integer(limit)),
+        uses, (size_t)limit * WIDTH);
+    prune_these(job, uses, integers / WIDTH, limit * ROWS_PER_USE);
+    free(uses);
+}
+
+/* A verdict whose client left before the answer has no use to go with. Each step looks at a few of
+ * the old verdicts, in turn. */
+static void sweep_verdicts(step *job) {
+    tv_store *store = job->store;
+    int64_t found[2 * STEP_VERDICTS];
+    size_t count =
+        tv_store_select(store, "SELECT id, time_us FROM verdicts WHERE id > ? ORDER BY id LIMIT ?",
+                        TV_PARAMETERS(tv_sql_integer(store->upkeep.swept_verdict_id),
+                                      tv_sql_integer(STEP_VERDICTS)),
+                        found, TV_COUNT(found));
+    store->upkeep.swept_verdict_id = count == TV_COUNT(found) ? found[count - 2] : 0;
+    pruning by_age = {0};
+    for (size_t i = 0; i < count; i += 2) {
+        if (found[i + 1] >= job->expiry) {
+            store->upkeep.swept_verdict_id = 0;
+            break;
+        }
+        if (delete_if_unused(store, found[i])) {
+            cover(&by_age, found[i + 1], found[i + 1]);
+            by_age.verdicts++;
+        }
+    }
+    record_pruning(job, "age", &by_age);
+}
+
+static void prune(step *job) {
+    measure(job);
+    if (has_dead_pieces(job)) {
+        prune_pieces(job);
+        /* What is too old must go even if large descriptions die as fast as they are cleared. */
+        job->is_oversize = false;
+    }
+    prune_uses(job);
+    sweep_verdicts(job);
+    if (job->free_pages > SPARE_PAGES) {
+        int64_t before = job->free_pages;
+        tv_store_change(job->store, "PRAGMA incremental_vacuum(64)", TV_NO_PARAMETERS);
+        measure(job);
+        job->has_more |= job->free_pages < before;
+    }
+}
+
+static void report_size(step *job) {
+    tv_store *store = job->store;
+    tv_error fault = {0};
+    if (job->is_oversize && job->is_held_by_farm && !job->has_more)
+        tv_fail(&fault, TENSORVET_LIMIT,
+                "the database is over its limit of %" PRId64
+                " bytes, because records that the farm has not confirmed are never pruned",
+                store->max_bytes);
+    else if (store->upkeep.cut_short_us && job->now - store->upkeep.cut_short_us < DAY_US)
+        tv_fail(&fault, TENSORVET_LIMIT,
+                "in the last day the limit of %" PRId64 " bytes pruned records inside their "
+                "retention; raise --max-size or lower --max-age",
+                store->max_bytes);
+    tv_store_set_fault(store, TV_FAULT_SIZE, fault.message);
+}
+
+/* This also bounds what a power loss can undo, since a checkpoint syncs the log. */
+static void checkpoint(tv_store *store, int64_t now) {
+    if (llabs(now - store->upkeep.checkpoint_us) < CHECKPOINT_INTERVAL_US || store->is_damaged)
+        return;
+    store->upkeep.checkpoint_us = now;
+    int frames = 0;
+    int done = 0;
+    if (sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_PASSIVE, &frames, &done) !=
+        SQLITE_OK)
+        return;
+    bool is_pinned = done < frames && done == store->upkeep.checkpointed_frames;
+    store->upkeep.checkpointed_frames = done < frames ? done : -1;
+    tv_store_set_fault(store, TV_FAULT_PINNED_WAL,
+                       is_pinned ? "a reader holds a long transaction on the database, and the "
+                                   "write-ahead log grows until it ends"
+                                 : "");
+}
+
+static void report_lag(step *job) {
+    tv_store *store = job->store;
+    int64_t oldest = tv_store_integer(
+        store,
+        "SELECT min(time_us) FROM ("
+        " SELECT (SELECT time_us FROM uses WHERE id > ?1 ORDER BY id LIMIT 1) AS time_us UNION ALL"
+        " SELECT (SELECT last_time_us FROM repeats WHERE id > ?1 ORDER BY id LIMIT 1))",
+        TV_PARAMETERS(tv_sql_integer(job->shipped)));
+    pthread_mutex_lock(&store->lock);
+    store->statistics.farm_lag_seconds =
+        oldest && oldest < job->now ? (job->now - oldest) / TV_SECOND_US : 0;
+    pthread_mutex_unlock(&store->lock);
+}
+
+/* A commit of clients' records says more about the disk than this small one, so its fault stays. */
+static void report_writing(tv_store *store, bool is_committed) {
+    if (is_committed && store->upkeep.owns_fault)
+        tv_store_set_fault(store, TV_FAULT_WRITING, "");
+    if (is_committed || *store->statistics.faults[TV_FAULT_WRITING])
+        return;
+    tv_error fault;
+    tv_fail(&fault, store->error.code, "cannot write the record: %s", store->error.message);
+    tv_store_set_fault(store, TV_FAULT_WRITING, fault.message);
+    store->upkeep.owns_fault = true;
+}
+
+bool tv_store_maintain(tv_store *store, int64_t now) {
+    int64_t shipped =
+        store->farm ? tv_farm_get_status(store->farm).shipped : store->upkeep.saved_shipped;
+    step job = {.store = store,
+                .now = now,
+                .expiry = store->max_age_us ? now - store->max_age_us : INT64_MIN,
+                .shipped = store->farm ? shipped : INT64_MAX};
+    checkpoint(store, now);
+    tv_store_begin(store);
+    if (store->farm)
+        report_lag(&job);
+    prune(&job);
+    if (store->pending.last_serial != store->upkeep.saved_serial ||
+        shipped != store->upkeep.saved_shipped)
+        tv_store_save_state(store, shipped);
+    bool is_committed = tv_store_finish(store);
+    report_writing(store, is_committed);
+    store->upkeep.previous_serial = store->last_serial;
+    if (!is_committed)
+        return false;
+    store->upkeep.saved_serial = store->committed.last_serial;
+    store->upkeep.saved_shipped = shipped;
+    report_size(&job);
+    return job.has_more;
+}

@@ -1,0 +1,147 @@
+#include "store/writer.h"
+
+#include <assert.h>
+#include <limits.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/utf8.h"
+
+int64_t tv_store_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * TV_SECOND_US + now.tv_nsec / 1000;
+}
+
+static void note_failure(tv_store *store) {
+    int code = sqlite3_errcode(store->db);
+    store->has_failed = true;
+    store->is_damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+    tv_sqlite_fail(store->db, &store->error);
+}
+
+static sqlite3_stmt *prepared(tv_store *store, const char *sql) {
+    size_t i = 0;
+    while (store->statements[i].sql && store->statements[i].sql != sql) {
+        i++;
+        assert(i < TV_MAX_STATEMENTS);
+    }
+    store->statements[i].sql = sql;
+    if (!store->statements[i].prepared)
+        sqlite3_prepare_v3(store->db, sql, -1, SQLITE_PREPARE_PERSISTENT,
+                           &store->statements[i].prepared, NULL);
+    return store->statements[i].prepared;
+}
+
+size_t tv_store_select(tv_store *store, const char *sql, tv_parameters parameters,
+                       int64_t *integers, size_t room) {
+    if (store->has_failed)
+        return 0;
+    sqlite3_stmt *statement = prepared(store, sql);
+    int status = statement ? tv_sqlite_bind(statement, parameters) : SQLITE_ERROR;
+    size_t count = 0;
+    if (status == SQLITE_OK)
+        while ((status = sqlite3_step(statement)) == SQLITE_ROW)
+            for (int i = 0; i < sqlite3_column_count(statement) && count < room; i++)
+                integers[count++] = sqlite3_column_int64(statement, i);
+    if (status != SQLITE_DONE)
+        note_failure(store);
+    sqlite3_reset(statement);
+    return store->has_failed ? 0 : count;
+}
+
+int64_t tv_store_integer(tv_store *store, const char *sql, tv_parameters parameters) {
+    int64_t integer = 0;
+    return tv_store_select(store, sql, parameters, &integer, 1) ? integer : 0;
+}
+
+bool tv_store_change(tv_store *store, const char *sql, tv_parameters parameters) {
+    tv_store_select(store, sql, parameters, NULL, 0);
+    return !store->has_failed && sqlite3_changes(store->db) > 0;
+}
+
+int64_t tv_store_next_serial(tv_store *store) {
+    return store->pending.last_serial = ++store->last_serial;
+}
+
+static void put_run(tv_store *store) {
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    host[tv_utf8_prefix(host, strlen(host))] = '\0';
+    store->pending.run_id = tv_store_next_serial(store);
+    tv_store_change(store,
+                    "INSERT INTO runs (id, token, time_us, host, version, rules_digest)"
+                    " VALUES (?, randomblob(16), ?, coalesce(?, ''), ?, ?)",
+                    TV_PARAMETERS(tv_sql_integer(store->pending.run_id),
+                                  tv_sql_integer(tv_store_now()), tv_sql_text(host),
+                                  tv_sql_text(TENSORVET_VERSION),
+                                  tv_sql_digest(store->rules_digest)));
+}
+
+void tv_store_begin(tv_store *store) {
+    /* Writing to a damaged file could spoil what can still be saved from it. */
+    store->has_failed = store->is_damaged;
+    store->present_verdict_id = 0;
+    store->pending = store->committed;
+    tv_store_change(store, "BEGIN IMMEDIATE", TV_NO_PARAMETERS);
+    if (!store->pending.run_id)
+        put_run(store);
+}
+
+bool tv_store_finish(tv_store *store) {
+    tv_store_change(store, "COMMIT", TV_NO_PARAMETERS);
+    if (store->has_failed && !sqlite3_get_autocommit(store->db))
+        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    if (!store->has_failed)
+        store->committed = store->pending;
+
+    pthread_mutex_lock(&store->lock);
+    tv_store_statistics *statistics = &store->statistics;
+    statistics->uses = store->committed.uses;
+    statistics->verdicts = store->committed.verdicts;
+    statistics->pruned_uses = store->committed.pruned_uses;
+    statistics->pruned_verdicts = store->committed.pruned_verdicts;
+    store->published_serial = store->committed.last_serial;
+    pthread_mutex_unlock(&store->lock);
+    return !store->has_failed;
+}
+
+void tv_store_set_fault(tv_store *store, tv_store_fault fault, const char *text) {
+    pthread_mutex_lock(&store->lock);
+    snprintf(store->statistics.faults[fault], sizeof store->statistics.faults[fault], "%s", text);
+    pthread_mutex_unlock(&store->lock);
+}
+
+bool tv_store_commit(tv_store *store, tv_error *error) {
+    bool has_written = store->pending.last_serial != store->committed.last_serial;
+    bool is_committed = tv_store_finish(store);
+    pthread_mutex_lock(&store->lock);
+    store->statistics.commits += is_committed;
+    store->statistics.failed_commits += !is_committed;
+    if (is_committed && has_written)
+        store->statistics.faults[TV_FAULT_WRITING][0] = '\0';
+    pthread_mutex_unlock(&store->lock);
+    if (is_committed)
+        return true;
+    tv_fail(error, store->error.code, "cannot write the record: %s", store->error.message);
+    tv_store_set_fault(store, TV_FAULT_WRITING, error->message);
+    store->upkeep.owns_fault = false;
+    return false;
+}
+
+void tv_store_set_rules(tv_store *store, const uint8_t *rules_digest) {
+    if (memcmp(store->rules_digest, rules_digest, sizeof store->rules_digest) != 0)
+        store->committed.run_id = 0;
+    memcpy(store->rules_digest, rules_digest, sizeof store->rules_digest);
+}
+
+void tv_store_save_state(tv_store *store, int64_t shipped_serial) {
+    tv_store_change(
+        store,
+        "UPDATE state SET last_serial = ?, last_verdict_id = ?, uses = ?, verdicts = ?,"
+        " shipped_serial = ?",
+        TV_PARAMETERS(tv_sql_integer(store->pending.last_serial),
+                      tv_sql_integer(store->last_verdict_id), tv_sql_integer(store->pending.uses),
+                      tv_sql_integer(store->pending.verdicts), tv_sql_integer(shipped_serial)));
+}

@@ -1,0 +1,91 @@
+/* The inside of a store: its connection, its transaction and its counts. */
+#ifndef TV_STORE_WRITER_H
+#define TV_STORE_WRITER_H
+
+#include <pthread.h>
+
+#include "store/farm.h"
+#include "store/sqlite.h"
+#include "store/store.h"
+
+#define TV_SECOND_US ((int64_t)1000000)
+
+/* The positions in tv_store_statistics.faults. */
+typedef enum tv_store_fault {
+    TV_FAULT_WRITING,
+    TV_FAULT_SIZE,
+    TV_FAULT_PINNED_WAL,
+    TV_FAULT_FARM
+} tv_store_fault;
+
+/* What a failed commit takes back. */
+typedef struct tv_ledger {
+    int64_t run_id; /* 0 until the row of this run is written */
+    int64_t last_serial;
+    int64_t uses;
+    int64_t verdicts;
+    int64_t pruned_uses;
+    int64_t pruned_verdicts;
+} tv_ledger;
+
+enum {
+    TV_MAX_STATEMENTS = 48
+};
+
+struct tv_store {
+    sqlite3 *db;
+    const char *path; /* absolute; SQLite owns it */
+    tv_farm *farm;
+    int64_t max_age_us;
+    int64_t max_bytes;
+    uint8_t rules_digest[TENSORVET_DIGEST_SIZE];
+    struct {
+        const char *sql;
+        sqlite3_stmt *prepared;
+    } statements[TV_MAX_STATEMENTS];
+    sqlite3_stmt *find;
+
+    /* These two only grow, whether a commit succeeds or not. */
+    int64_t last_serial;
+    int64_t last_verdict_id;
+    tv_ledger pending;
+    tv_ledger committed;
+    int64_t present_verdict_id; /* one that this transaction has seen */
+    bool has_failed;            /* this transaction */
+    bool is_damaged;            /* for good */
+    tv_error error;
+
+    struct {
+        int64_t saved_serial; /* as the state table has them */
+        int64_t saved_shipped;
+        int64_t previous_serial; /* at the previous step */
+        int64_t swept_verdict_id;
+        int64_t cut_short_us; /* when the size limit last took a use inside its age */
+        int64_t checkpoint_us;
+        int checkpointed_frames; /* by the latest checkpoint if a reader held it up; else -1 */
+        bool owns_fault;
+    } upkeep;
+
+    pthread_mutex_t lock; /* of these two */
+    tv_store_statistics statistics;
+    int64_t published_serial;
+};
+
+/* Runs a statement, and copies up to `room` integers from its rows. Returns how many there were: 0
+ * also after a failure, which it notes for the commit. Statements are kept by the address of `sql`,
+ * which must be a constant. */
+size_t tv_store_select(tv_store *store, const char *sql, tv_parameters parameters,
+                       int64_t *integers, size_t room);
+/* The first integer, or 0. */
+int64_t tv_store_integer(tv_store *store, const char *sql, tv_parameters parameters);
+/* Whether it changed a row. */
+bool tv_store_change(tv_store *store, const char *sql, tv_parameters parameters);
+
+int64_t tv_store_next_serial(tv_store *store);
+/* tv_store_commit() without its effect on the faults. The cause of a failure is store->error. */
+bool tv_store_finish(tv_store *store);
+void tv_store_set_fault(tv_store *store, tv_store_fault fault, const char *text);
+/* Brings the state table up to date, inside a transaction. */
+void tv_store_save_state(tv_store *store, int64_t shipped_serial);
+
+#endif
