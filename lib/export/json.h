@@ -23,7 +23,8 @@ typedef enum tv_json_style {
 /* It appends to `out` at once, so that may be drained between any two calls. The writer lives in
  * the buffer's arena. */
 tv_json_writer *tv_json_writer_new(tv_buffer *out, tv_json_style style);
-/* Ends the top value's line, and makes the writer ready for another. */
+/* Both make the writer ready for another top value; the second ends the line first. */
+void tv_restart_json(tv_json_writer *json);
 void tv_end_json_line(tv_json_writer *json);
 
 void tv_open_object(tv_json_writer *json, const char *key);
