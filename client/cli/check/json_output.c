@@ -1,0 +1,10 @@
+#include "cli/check/output.h"
+#include "cli/common/json_lines.h"
+
+static void deliver(void *state, const outcome *item) {
+    print_outcome_line(state, item);
+}
+
+output json_output(session *run) {
+    return (output){json_lines_new(run->arena), deliver};
+}

@@ -1,0 +1,15 @@
+/* The formats of `check`. Each prints to standard output. */
+#ifndef TV_CLI_CHECK_OUTPUT_H
+#define TV_CLI_CHECK_OUTPUT_H
+
+#include "cli/common/session.h"
+
+typedef struct output {
+    void *state;
+    void (*deliver)(void *state, const outcome *item);
+    void (*finish)(void *state); /* may be NULL */
+} output;
+
+output json_output(session *run);
+
+#endif
