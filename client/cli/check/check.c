@@ -73,8 +73,11 @@ int command_check(tv_arena *arena, int argc, char **argv) {
     *given = (arguments){.options.arena = arena, .colour = "auto"};
     argp_parse(&parser, argc, argv, 0, NULL, given);
 
+    bool has_colour = wants_colour(arena, given->colour);
     session *run = session_open(arena, &given->options);
-    output out = json_output(run);
+    output out = given->format == FORMAT_JSON    ? json_output(run)
+                 : given->format == FORMAT_SARIF ? sarif_output(run, given->is_verbose)
+                                                 : text_output(run, has_colour, given->is_verbose);
     run->context = out.state;
     run->deliver = out.deliver;
     session_check(run, find_inputs(arena, given->paths));

@@ -10,6 +10,8 @@ typedef struct output {
     void (*finish)(void *state); /* may be NULL */
 } output;
 
+output text_output(session *run, bool has_colour, bool is_verbose);
 output json_output(session *run);
+output sarif_output(session *run, bool is_verbose);
 
 #endif

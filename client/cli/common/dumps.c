@@ -52,10 +52,6 @@ tv_dump read_dump(tv_arena *arena, const check_options *options, const char *pat
     return dump;
 }
 
-static const char *copy_of(tv_arena *arena, const char *text) {
-    return text ? tv_string(arena, text, strlen(text)) : NULL;
-}
-
 static const subject *subjects_of(tv_arena *arena, const tensorvet_result *result,
                                   const tv_graph *graph) {
     subject *subjects = TV_NEW(arena, subject, result->diagnostic_count);

@@ -29,9 +29,9 @@ static bool has_lines(const char *path) {
 }
 
 static void add_failure(finder *find, const char *path, const char *cause) {
-    input file = {.path = tv_string(find->arena, path, strlen(path)),
+    input file = {.path = copy_of(find->arena, path),
                   .kind = INPUT_FAILURE,
-                  .failure = tv_string(find->arena, cause, strlen(cause))};
+                  .failure = copy_of(find->arena, cause)};
     TV_PUSH(find->arena, find->found, file);
 }
 
@@ -42,9 +42,8 @@ static void find_place(finder *find, input *file) {
     const char *folder = tv_format(find->scratch, "%.*s.", (int)(name - file->path), file->path);
     if (!find->folder || !tv_equal(folder, find->folder)) {
         char real[PATH_MAX];
-        find->folder = tv_string(find->arena, folder, strlen(folder));
-        find->real_folder =
-            realpath(folder, real) ? tv_string(find->arena, real, strlen(real)) : find->folder;
+        find->folder = copy_of(find->arena, folder);
+        find->real_folder = realpath(folder, real) ? copy_of(find->arena, real) : find->folder;
         find->run = run_of_folder(&find->runs, find->real_folder);
     }
     file->run = find->run;
@@ -70,8 +69,7 @@ static void add_file(finder *find, const char *path, uint64_t size, bool is_name
         return;
     }
 
-    input file = {
-        .path = tv_string(find->arena, path, strlen(path)), .is_named = is_named, .size = size};
+    input file = {.path = copy_of(find->arena, path), .is_named = is_named, .size = size};
     find_place(find, &file);
     tv_content content = tv_sniff(find->scratch, (tv_bytes){head, (size_t)got});
     if (content == TV_CONTENT_DUMP || (content == TV_CONTENT_OTHER && has_dump_name(&file)))

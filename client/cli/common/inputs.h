@@ -31,6 +31,11 @@ inputs find_inputs(tv_arena *arena, tv_strings paths);
 /* The path, or a name for standard input. */
 const char *input_label(const input *file);
 
+/* NULL stays NULL. */
+static inline const char *copy_of(tv_arena *arena, const char *text) {
+    return text ? tv_string(arena, text, strlen(text)) : NULL;
+}
+
 /* "before" or "after" */
 static inline const char *when_name(tv_when when) {
     return when == TV_BEFORE ? "before" : "after";

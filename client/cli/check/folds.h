@@ -1,0 +1,18 @@
+/* A fault in one dump is usually in the dumps of many later passes too, and a warning in most
+ * functions. This keeps a few examples of each kind, and counts the rest. */
+#ifndef TV_CLI_CHECK_FOLDS_H
+#define TV_CLI_CHECK_FOLDS_H
+
+#include "cli/common/sighting.h"
+
+typedef struct folds folds;
+
+folds *folds_new(tv_arena *arena);
+void folds_add(folds *all, const outcome *function);
+/* Warnings first, so that the errors end up next to the prompt. */
+void folds_print(const folds *all, printer *out);
+
+/* One diagnostic, all but its end. */
+void print_sighting(printer *out, const sighting *seen);
+
+#endif

@@ -1,0 +1,272 @@
+/* SARIF 2.1.0. Results are written as they come; the rules that they name, and the errors that got
+ * no verdict, follow at the end. */
+#include <ctype.h>
+
+#include "cli/check/output.h"
+#include "cli/common/json_lines.h"
+#include "cli/common/sighting.h"
+#include "cli/common/summary.h"
+#include "cli/common/terminal.h"
+
+typedef struct {
+    const char *level;
+    const char *message;
+    const char *path; /* NULL if it is about the whole run */
+    size_t line;
+} notification;
+
+typedef struct {
+    session *run;
+    tv_buffer out;
+    tv_json_writer *json;
+    tv_arena *per_outcome;
+    field_locator locator;
+    bool is_verbose;
+    tv_interner rules;
+    tv_interner written; /* the faults in dumps: each annotates its line once, not once a pass */
+    TV_VECTOR(notification) notifications;
+} sarif_state;
+
+static void write_message(tv_json_writer *json, const char *key, const char *text) {
+    tv_open_object(json, key);
+    tv_write_string(json, "text", text);
+    tv_close_object(json);
+}
+
+/* A relative path stays relative, which is what lets a CI system match it with its checkout. */
+static const char *uri_of(tv_arena *arena, const char *path) {
+    tv_buffer uri = {.arena = arena};
+    while (strncmp(path, "./", 2) == 0)
+        path += 1 + strspn(path + 1, "/");
+    tv_append_string(&uri, *path == '/' ? "file://" : "");
+    for (const char *at = path; *at; at++) {
+        if (isalnum((unsigned char)*at) || strchr("/-._~", *at))
+            tv_append(&uri, at, 1);
+        else
+            tv_append_format(&uri, "%%%02X", (unsigned char)*at);
+    }
+    return tv_buffer_string(&uri);
+}
+
+static void write_physical(sarif_state *sarif, const char *path, size_t line, size_t column) {
+    tv_json_writer *json = sarif->json;
+    tv_open_object(json, "physicalLocation");
+    tv_open_object(json, "artifactLocation");
+    tv_write_string(json, "uri", uri_of(sarif->per_outcome, path));
+    tv_close_object(json);
+    if (line) {
+        tv_open_object(json, "region");
+        tv_write_unsigned(json, "startLine", line);
+        if (column)
+            tv_write_unsigned(json, "startColumn", column);
+        tv_close_object(json);
+    }
+    tv_close_object(json);
+}
+
+static void write_logical(tv_json_writer *json, const char *name, const char *kind) {
+    tv_open_array(json, "logicalLocations");
+    tv_open_object(json, NULL);
+    tv_write_string(json, "fullyQualifiedName", name);
+    tv_write_string(json, "kind", kind);
+    tv_close_object(json);
+    tv_close_array(json);
+}
+
+/* The kernel's or model's line if it is known, with the input as a related location. */
+static void write_locations(sarif_state *sarif, const outcome *item,
+                            const tensorvet_diagnostic *diagnostic, text_position field) {
+    tv_json_writer *json = sarif->json;
+    tensorvet_location loc = diagnostic->loc;
+    tv_open_array(json, "locations");
+    tv_open_object(json, NULL);
+    if (*loc.file)
+        write_physical(sarif, loc.file, loc.line, 0);
+    else
+        write_physical(sarif, item->file->path, field.line, field.column);
+    if (item->function)
+        write_logical(json, item->function, "function");
+    else
+        write_logical(json, diagnostic->path, "property");
+    tv_close_object(json);
+    tv_close_array(json);
+    if (!*loc.file)
+        return;
+    tv_open_array(json, "relatedLocations");
+    tv_open_object(json, NULL);
+    write_physical(sarif, item->file->path, field.line, field.column);
+    write_message(json, "message", item->function ? "the dump" : "the description");
+    tv_close_object(json);
+    tv_close_array(json);
+}
+
+static const char *message_of(tv_arena *arena, const outcome *item, size_t position) {
+    const tensorvet_diagnostic *diagnostic = item->result->diagnostics[position];
+    tv_buffer text = {.arena = arena};
+    tv_append_string(&text, diagnostic->message);
+    if (item->function) {
+        sighting seen = sighting_in(item, position);
+        tv_append_format(&text, "\nin: %s", sighting_context(arena, &seen));
+    }
+    if (diagnostic->witness_count)
+        tv_append_format(&text, "\nwitness: %s", witness_text(arena, diagnostic));
+    if (*diagnostic->hint)
+        tv_append_format(&text, "\nhelp: %s", diagnostic->hint);
+    return tv_buffer_string(&text);
+}
+
+static void write_result(sarif_state *sarif, const outcome *item, size_t position,
+                         text_position field) {
+    tv_json_writer *json = sarif->json;
+    const tensorvet_diagnostic *diagnostic = item->result->diagnostics[position];
+    tv_open_object(json, NULL);
+    tv_write_string(json, "ruleId", diagnostic->rule);
+    tv_write_unsigned(json, "ruleIndex",
+                      tv_intern(&sarif->rules, diagnostic->rule, strlen(diagnostic->rule)));
+    tv_write_string(json, "level", tv_severity_name(diagnostic->severity));
+    write_message(json, "message", message_of(sarif->per_outcome, item, position));
+    write_locations(sarif, item, diagnostic, field);
+    tv_open_object(json, "properties");
+    tv_write_string(json, "verdict", tv_verdict_name(item->result->verdict));
+    tv_write_digest(json, "key", item->result->key);
+    if (item->function)
+        write_stage(json, "stage", item->file->place.stage);
+    tv_close_object(json);
+    tv_close_object(json);
+}
+
+static bool is_repeat(sarif_state *sarif, const outcome *item, size_t position) {
+    if (!item->function || sarif->is_verbose)
+        return false;
+    const tensorvet_diagnostic *diagnostic = item->result->diagnostics[position];
+    const char *key =
+        tv_format(sarif->per_outcome, "%s\n%s\n%s %d\n%s", item->file->run->directory,
+                  item->function, diagnostic->rule, (int)diagnostic->severity, diagnostic->message);
+    size_t known = sarif->written.keys.count;
+    return tv_intern(&sarif->written, key, strlen(key)) < known;
+}
+
+static void notify(sarif_state *sarif, const char *level, const char *message,
+                   const outcome *item) {
+    tv_arena *arena = sarif->run->arena;
+    notification note = {level, copy_of(arena, message), item ? item->file->path : NULL,
+                         item ? item->where.line : 0};
+    TV_PUSH(arena, sarif->notifications, note);
+}
+
+static void deliver(void *state, const outcome *item) {
+    sarif_state *sarif = state;
+    const tensorvet_result *result = item->result;
+    if (result->verdict == TENSORVET_ERROR)
+        notify(sarif, "error", placed_error(sarif->per_outcome, item), item);
+    if (result->omitted)
+        notify(sarif, "note",
+               tv_format(sarif->per_outcome, "%s omitted",
+                         counted(sarif->per_outcome, result->omitted, "more diagnostic")),
+               item);
+    const field_place *fields =
+        item->function ? NULL : locate_diagnostics(&sarif->locator, sarif->per_outcome, item);
+    for (size_t i = 0; i < result->diagnostic_count; i++)
+        if (!is_repeat(sarif, item, i))
+            write_result(sarif, item, i, fields ? fields[i].start : (text_position){0});
+    print_buffer(&sarif->out);
+    tv_arena_reset(sarif->per_outcome);
+}
+
+/* A site rule of the daemon is known here by its id alone. */
+static void write_rule(sarif_state *sarif, const char *id) {
+    tv_json_writer *json = sarif->json;
+    const tv_rule *rule = checker_find_rule(sarif->run->checker, id);
+    tv_open_object(json, NULL);
+    tv_write_string(json, "id", id);
+    if (rule) {
+        write_message(json, "shortDescription", rule->summary);
+        if (rule->details && *rule->details)
+            write_message(json, "fullDescription", rule->details);
+        if (rule->hint && *rule->hint)
+            write_message(json, "help", rule->hint);
+        tv_open_object(json, "defaultConfiguration");
+        tv_write_string(json, "level",
+                        rule->level == TV_LEVEL_ERROR  ? "error"
+                        : rule->level == TV_LEVEL_NOTE ? "note"
+                                                       : "warning");
+        tv_close_object(json);
+    }
+    tv_close_object(json);
+}
+
+static void write_tool(sarif_state *sarif) {
+    tv_json_writer *json = sarif->json;
+    tv_open_object(json, "tool");
+    tv_open_object(json, "driver");
+    tv_write_string(json, "name", "tensorvet");
+    tv_write_string(json, "semanticVersion", TENSORVET_VERSION);
+    tv_open_array(json, "rules");
+    for (size_t i = 0; i < sarif->rules.keys.count; i++)
+        write_rule(sarif, sarif->rules.keys.at[i].at);
+    tv_close_array(json);
+    tv_close_object(json);
+    tv_close_object(json);
+}
+
+static void write_invocation(sarif_state *sarif) {
+    tv_json_writer *json = sarif->json;
+    tv_open_array(json, "invocations");
+    tv_open_object(json, NULL);
+    tv_write_bool(json, "executionSuccessful", !sarif->run->totals.by_verdict[TENSORVET_ERROR]);
+    tv_open_array(json, "toolExecutionNotifications");
+    for (size_t i = 0; i < sarif->notifications.count; i++) {
+        const notification *note = &sarif->notifications.at[i];
+        tv_open_object(json, NULL);
+        tv_write_string(json, "level", note->level);
+        write_message(json, "message", note->message);
+        if (note->path) {
+            tv_open_array(json, "locations");
+            tv_open_object(json, NULL);
+            write_physical(sarif, note->path, note->line, 0);
+            tv_close_object(json);
+            tv_close_array(json);
+        }
+        tv_close_object(json);
+    }
+    tv_close_array(json);
+    tv_close_object(json);
+    tv_close_array(json);
+}
+
+static void finish(void *state) {
+    sarif_state *sarif = state;
+    tv_json_writer *json = sarif->json;
+    if (sarif->run->totals.with_assumed_target)
+        notify(sarif, "note", assumed_chip_note, NULL);
+    tv_close_array(json);
+    write_tool(sarif);
+    write_invocation(sarif);
+    tv_close_object(json);
+    tv_close_array(json);
+    tv_close_object(json);
+    tv_end_json_line(json);
+    print_buffer(&sarif->out);
+}
+
+output sarif_output(session *run, bool is_verbose) {
+    tv_arena *arena = run->arena;
+    sarif_state *sarif = TV_NEW(arena, sarif_state, 1);
+    *sarif = (sarif_state){.run = run,
+                           .out.arena = arena,
+                           .per_outcome = tv_arena_scratch(arena),
+                           .is_verbose = is_verbose,
+                           .rules.arena = arena,
+                           .written.arena = arena};
+    tv_json_writer *json = sarif->json = tv_json_writer_new(&sarif->out, TV_JSON_INDENTED);
+    tv_open_object(json, NULL);
+    tv_write_string(json, "version", "2.1.0");
+    tv_write_string(json, "$schema",
+                    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"
+                    "sarif-schema-2.1.0.json");
+    tv_open_array(json, "runs");
+    tv_open_object(json, NULL);
+    tv_write_string(json, "columnKind", "unicodeCodePoints");
+    tv_open_array(json, "results");
+    return (output){sarif, deliver, finish};
+}

@@ -1,0 +1,130 @@
+#include <inttypes.h>
+
+#include "cli/check/folds.h"
+#include "cli/check/output.h"
+#include "cli/common/summary.h"
+#include "cli/common/terminal.h"
+
+typedef struct {
+    session *run;
+    printer *out;
+    bool is_verbose;
+    field_locator locator;
+    tv_arena *per_outcome;
+    folds *folded;
+    tv_interner not_checked;
+    uint64_t silenced;
+    bool has_invalid_pass_dump;
+} text_state;
+
+static void print_in_description(text_state *text, const outcome *item,
+                                 const tensorvet_diagnostic *diagnostic, field_place field) {
+    printer *out = text->out;
+    print_heading(out, diagnostic->severity, diagnostic->rule, diagnostic->message);
+    print_field(out, input_label(item->file), item->where.text, field,
+                field.is_exact ? diagnostic->path
+                               : tv_format(out->scratch, "%s is not given", diagnostic->path));
+    print_remark(out, "in", "%s", item->result->name);
+    tensorvet_location loc = diagnostic->loc;
+    if (*loc.file && loc.line)
+        print_remark(out, "from", "%s:%" PRIu32, loc.file, loc.line);
+    else
+        print_remark(out, "from", "%s", loc.file);
+    print_evidence(out, diagnostic);
+    print_remark(out, "help", "%s", diagnostic->hint);
+}
+
+/* A note about a whole description or function. */
+static void print_note(text_state *text, const outcome *item, const char *message) {
+    print_heading(text->out, TENSORVET_SEVERITY_NOTE, NULL, message);
+    print_place(text->out, input_label(item->file), item->where.line, 0);
+    if (item->function)
+        print_remark(text->out, "in", "function %s", item->function);
+    print_end(text->out);
+}
+
+static void print_details(text_state *text, const outcome *item) {
+    const tensorvet_result *result = item->result;
+    tv_buffer names = {.arena = text->per_outcome};
+    for (size_t i = 0; i < result->not_checked_count; i++)
+        tv_append_format(&names, "%s%s", i ? ", " : "not checked: ", result->not_checked[i]);
+    if (names.size)
+        print_note(text, item, tv_buffer_string(&names));
+    if (result->cells && result->cells->count)
+        print_note(text, item,
+                   tv_format(text->per_outcome,
+                             "the access touches %s, from cell %" PRIu64 " to cell %" PRIu64,
+                             counted(text->per_outcome, result->cells->count, "cell"),
+                             result->cells->first, result->cells->last));
+}
+
+static void print_in_full(text_state *text, const outcome *item) {
+    const tensorvet_result *result = item->result;
+    const field_place *fields =
+        item->function ? NULL : locate_diagnostics(&text->locator, text->per_outcome, item);
+    for (size_t i = 0; i < result->diagnostic_count; i++) {
+        if (fields) {
+            print_in_description(text, item, result->diagnostics[i], fields[i]);
+        } else {
+            sighting seen = sighting_in(item, i);
+            print_sighting(text->out, &seen);
+        }
+        print_end(text->out);
+    }
+    if (result->omitted)
+        print_note(text, item,
+                   tv_format(text->per_outcome, "%s beyond the first %zu omitted",
+                             counted(text->per_outcome, result->omitted, "diagnostic"),
+                             result->diagnostic_count));
+    if (text->is_verbose)
+        print_details(text, item);
+}
+
+static void deliver(void *state, const outcome *item) {
+    text_state *text = state;
+    const tensorvet_result *result = item->result;
+    if (result->verdict == TENSORVET_ERROR)
+        print_failure(text->out, &text->locator, item);
+    else if (item->function && !text->is_verbose)
+        folds_add(text->folded, item);
+    else
+        print_in_full(text, item);
+
+    for (size_t i = 0; i < result->not_checked_count; i++)
+        tv_intern(&text->not_checked, result->not_checked[i], strlen(result->not_checked[i]));
+    for (size_t i = 0; i < result->tally_count; i++)
+        if (result->tallies[i]->severity == TENSORVET_SEVERITY_ALLOWED)
+            text->silenced += result->tallies[i]->count;
+    text->has_invalid_pass_dump |= result->verdict == TENSORVET_INVALID && item->function &&
+                                   item->file->place.stage.when && !item->file->is_named;
+    tv_arena_reset(text->per_outcome);
+}
+
+static void finish(void *state) {
+    text_state *text = state;
+    printer *out = text->out;
+    folds_print(text->folded, out);
+    print_summary(out, text->run);
+    if (text->not_checked.keys.count)
+        print_line(out, "  not checked: %s, for want of an optional fact%s",
+                   counted(out->scratch, text->not_checked.keys.count, "rule"),
+                   text->is_verbose ? "" : "; --verbose says which");
+    if (text->silenced)
+        print_line(out, "  allowed: %s",
+                   counted(out->scratch, text->silenced, "silenced diagnostic"));
+    print_explain_pointer(out);
+    if (text->has_invalid_pass_dump)
+        print_line(out,
+                   "To find the pass that made a fault, run `tensorvet blame` on the directory.");
+}
+
+output text_output(session *run, bool has_colour, bool is_verbose) {
+    text_state *text = TV_NEW(run->arena, text_state, 1);
+    *text = (text_state){.run = run,
+                         .out = printer_new(run->arena, has_colour),
+                         .is_verbose = is_verbose,
+                         .per_outcome = tv_arena_scratch(run->arena),
+                         .folded = folds_new(run->arena),
+                         .not_checked.arena = run->arena};
+    return (output){text, deliver, finish};
+}
