@@ -1,7 +1,77 @@
-#include "check/families.h"
+/* The graph checker. A graph is ops that read and write tensors. It is not in SSA form: many ops
+ * may write one tensor, a piece each. An op depends on every writer of every tensor that it reads,
+ * and the order of the op list means nothing.
+ *
+ * The references are checked first, since every other rule follows them. The rest are independent:
+ * selection.c says which run, and rule_list.h on what. They look at structure and at constants
+ * only. No expression is evaluated, and no op's result is inferred from its inputs; whether offsets
+ * stay in bounds is for the access rules, which run last. */
+#include "check/graph/selection.h"
 
-const tv_rule_table tv_graph_rules = {NULL, 0};
+enum {
+    POLL_INTERVAL = 1 << 14
+};
+
+static void visit_ops(tv_inspection *in, const tv_schedule *schedule) {
+    for (uint32_t op = 0; op < in->op_count; op++) {
+        if (op % POLL_INTERVAL == 0)
+            tv_poll(in->context);
+        if (is_of_type(in, op, schedule->types))
+            schedule->each_op(in, op);
+    }
+}
+
+static void visit_tensors(tv_inspection *in, const tv_schedule *schedule) {
+    for (uint32_t tensor = 0; tensor < in->tensor_count; tensor++) {
+        if (tensor % POLL_INTERVAL == 0)
+            tv_poll(in->context);
+        if (has_role(in, tensor, schedule->roles))
+            schedule->each_tensor(in, tensor);
+    }
+}
+
+/* Returns whether the rule holds. */
+static bool run_rule(tv_inspection *in, size_t position, tv_level level) {
+    const tv_schedule *schedule = &tv_graph_schedules[position];
+    in->rule = &tv_graph_rules.at[position];
+    in->level = level;
+    in->has_failed = false;
+    tv_poll(in->context);
+    if (schedule->needs_chip && in->target == TV_ASCEND310P)
+        tv_leave_unchecked(in, at_graph("checks"), "there is no data for ascend310p",
+                           "check for another chip, or name the rule in \"skip\"");
+    else if (schedule->each_op)
+        visit_ops(in, schedule);
+    else if (schedule->each_tensor)
+        visit_tensors(in, schedule);
+    else
+        schedule->whole(in);
+    tv_arena_reset(in->scratch);
+    return !in->has_failed;
+}
+
+static bool has_good_references(tv_inspection *in) {
+    bool all_hold = true;
+    for (size_t i = 0; i < tv_graph_rules.count; i++) {
+        if (!tv_graph_schedules[i].is_first || run_rule(in, i, tv_graph_rules.at[i].level))
+            continue;
+        all_hold = false;
+        tv_report_blocked(in->context, &tv_graph_rules.at[i]);
+    }
+    return all_hold;
+}
 
 void tv_check_graph(tv_context *context) {
-    tv_raise(context->arena, TENSORVET_UNAVAILABLE, "no checker for graph yet");
+    tv_inspection *in = tv_inspect(context);
+    tv_require_known_names(in);
+    if (!has_good_references(in))
+        return;
+    const tv_choice *choices = tv_choose_graph_rules(in);
+    for (size_t i = 0; i < tv_graph_rules.count; i++)
+        if (choices[i].runs && !tv_graph_schedules[i].is_first)
+            run_rule(in, i, choices[i].level);
+    const bool *access_rules = tv_choose_access_rules(in);
+    tv_arena_free(in->indexes);
+    if (access_rules)
+        tv_check_graph_accesses(context, access_rules);
 }

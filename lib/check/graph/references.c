@@ -1,0 +1,179 @@
+/* Whether ids are distinct, and references lead somewhere. */
+#include "check/graph/rules.h"
+
+#include "core/limits.h"
+
+static bool is_null_op(const tv_graph *graph, size_t op) {
+    return !*tv_op_at(graph, op)->type;
+}
+
+void tv_vet_null_ops(tv_inspection *in) {
+    for (uint32_t op = 0; op < in->op_count; op++)
+        if (is_null_op(in->graph, op))
+            TV_FAULT(in, at_op(op, NULL), "entry {} of the ops is null, or has no type",
+                     NUMBER(op));
+}
+
+static bool all_below(tv_column column, uint32_t end) {
+    bool has_beyond = false;
+    for (size_t i = 0; i < column.count; i++)
+        has_beyond |= column.at[i] >= end;
+    return !has_beyond;
+}
+
+static void vet_operands(tv_inspection *in, tv_side side, tv_refs all) {
+    if (all_below(as_positions(all), in->tensor_count))
+        return;
+    for (uint32_t op = 0; op < in->op_count; op++) {
+        tv_column tensors = operands_of(in, side, op);
+        for (size_t i = 0; i < tensors.count; i++)
+            if (tensors.at[i] >= in->tensor_count)
+                tv_report_bad_reference(in, at_operand(side, op, i), OP(op), VERB(side).text,
+                                        "tensor", (tv_ref)tensors.at[i]);
+    }
+}
+
+void tv_vet_input_references(tv_inspection *in) {
+    vet_operands(in, TV_READERS, in->graph->op_inputs);
+}
+
+void tv_vet_output_references(tv_inspection *in) {
+    vet_operands(in, TV_WRITERS, in->graph->op_outputs);
+}
+
+static const char *const link_fields[] = {[TV_WRITERS] = "producers", [TV_READERS] = "consumers"};
+
+static tv_column linked_ops(const tv_links *links, tv_side side) {
+    return as_positions(side == TV_WRITERS ? links->producers : links->consumers);
+}
+
+static tv_place at_link(const tv_links *links, tv_side side, size_t item) {
+    return (tv_place){"tensors", links->tensor, link_fields[side], item};
+}
+
+static void vet_link_references(tv_inspection *in, tv_side side, const char *verb) {
+    for (size_t k = 0; k < in->graph->links.count; k++) {
+        const tv_links *links = &in->graph->links.at[k];
+        tv_column ops = linked_ops(links, side);
+        for (size_t i = 0; i < ops.count; i++)
+            if (ops.at[i] >= in->op_count)
+                tv_report_bad_reference(in, at_link(links, side, i), TENSOR(links->tensor), verb,
+                                        "op", (tv_ref)ops.at[i]);
+    }
+}
+
+void tv_vet_producer_references(tv_inspection *in) {
+    vet_link_references(in, TV_WRITERS, "lists as a producer");
+}
+
+void tv_vet_consumer_references(tv_inspection *in) {
+    vet_link_references(in, TV_READERS, "lists as a consumer");
+}
+
+/* `marks` has an entry for each op, and none of them is `mark` or `mark + 1` yet. */
+static void compare_links(tv_inspection *in, const tv_links *links, tv_side side, uint32_t *marks,
+                          uint32_t mark) {
+    const char *verb = side == TV_WRITERS ? "write" : "read";
+    tv_column actual = tv_ops_at(in, side, links->tensor);
+    tv_column listed = linked_ops(links, side);
+    for (size_t i = 0; i < actual.count; i++)
+        marks[actual.at[i]] = mark;
+    for (size_t i = 0; i < listed.count; i++) {
+        if (marks[listed.at[i]] < mark)
+            TV_FAULT(in, at_link(links, side, i), "the {} of {} include {}, which does not {} it",
+                     TEXT(link_fields[side]), TENSOR(links->tensor), OP(listed.at[i]), TEXT(verb));
+        marks[listed.at[i]] = mark + 1;
+    }
+    for (size_t i = 0; i < actual.count; i++)
+        if (marks[actual.at[i]] == mark)
+            TV_FAULT(in, at_link(links, side, TV_NO_INDEX), "the {} of {} lack {}, which {} it",
+                     TEXT(link_fields[side]), TENSOR(links->tensor), OP(actual.at[i]), VERB(side));
+}
+
+void tv_vet_links(tv_inspection *in) {
+    uint32_t *marks = TV_NEW(in->scratch, uint32_t, in->op_count);
+    uint32_t mark = 0;
+    for (size_t k = 0; k < in->graph->links.count; k++) {
+        const tv_links *links = &in->graph->links.at[k];
+        if (links->has_producers)
+            compare_links(in, links, TV_WRITERS, marks, mark += 2);
+        if (links->has_consumers)
+            compare_links(in, links, TV_READERS, marks, mark += 2);
+    }
+}
+
+/* A slot of the table of ids holds 1 + a position, and above that some bits of the id's hash.
+ * Unlike a tv_interner it copies no id and takes four bytes, which decides the speed of the base
+ * rules. */
+enum {
+    POSITION_MASK = (1 << 22) - 1,
+    LOOK_AHEAD = 16
+};
+_Static_assert((int)TV_MAX_GRAPH_OPS < POSITION_MASK && (int)TV_MAX_GRAPH_TENSORS < POSITION_MASK,
+               "a position fits in a slot");
+
+typedef struct {
+    tv_strings ids;
+    uint32_t *slots;
+    size_t mask;
+} id_table;
+
+/* Returns the first position that has the same id. */
+static uint32_t enter_id(id_table table, uint32_t position, uint64_t hash) {
+    uint32_t tag = (uint32_t)(hash >> 32) & ~(uint32_t)POSITION_MASK;
+    size_t at = hash & table.mask;
+    for (; table.slots[at]; at = (at + 1) & table.mask) {
+        uint32_t held = (table.slots[at] & POSITION_MASK) - 1;
+        if ((table.slots[at] ^ tag) <= POSITION_MASK &&
+            tv_equal(table.ids.at[held], table.ids.at[position]))
+            return held;
+    }
+    table.slots[at] = tag | (position + 1);
+    return position;
+}
+
+static void report_repeat(tv_inspection *in, bool of_ops, uint32_t first, uint32_t repeat) {
+    if (!of_ops)
+        TV_FAULT(in, at_tensor(repeat, "id"), "{} is declared twice, as entries {} and {}",
+                 TENSOR(first), NUMBER(first), NUMBER(repeat));
+    else if (!is_null_op(in->graph, repeat))
+        TV_FAULT(in, at_op(repeat, "id"), "{} has the same id as {}: they are entries {} and {}",
+                 OP(repeat), OP(first), NUMBER(repeat), NUMBER(first));
+}
+
+static void vet_ids(tv_inspection *in, tv_strings ids, bool of_ops) {
+    size_t slot_count = 16;
+    while (slot_count < 2 * ids.count)
+        slot_count *= 2;
+    id_table table = {ids, TV_NEW(in->scratch, uint32_t, slot_count), slot_count - 1};
+    for (uint32_t start = 0; start < ids.count; start += LOOK_AHEAD) {
+        uint64_t hashes[LOOK_AHEAD];
+        size_t count = ids.count - start < LOOK_AHEAD ? ids.count - start : LOOK_AHEAD;
+        tv_poll(in->context);
+        for (size_t i = 0; i < count; i++) {
+            hashes[i] = tv_hash(ids.at[start + i], strlen(ids.at[start + i]));
+            __builtin_prefetch(&table.slots[hashes[i] & table.mask], 1);
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t first = enter_id(table, start + i, hashes[i]);
+            if (first != start + i)
+                report_repeat(in, of_ops, first, start + i);
+        }
+    }
+    tv_arena_reset(in->scratch);
+}
+
+void tv_vet_distinct_ids(tv_inspection *in) {
+    vet_ids(in, in->graph->op_ids, true);
+    vet_ids(in, in->graph->tensor_ids, false);
+}
+
+void tv_vet_raw_references(tv_inspection *in) {
+    for (uint32_t tensor = 0; tensor < in->tensor_count; tensor++) {
+        if (!spec_of(in, tensor)->raw_missing)
+            continue;
+        uint32_t raw = tv_tensor_raw(in->graph, tensor);
+        TV_FAULT(in, at_tensor(tensor, "raw"), "{} is a window on raw tensor {}, which is missing",
+                 TENSOR(tensor), TEXT(raw ? in->graph->raws.at[raw - 1] : "without a name"));
+    }
+}

@@ -1,0 +1,245 @@
+#include "check/graph/selection.h"
+
+#include "core/nearest.h"
+
+/* PyPTO's numbers for graphtype and functype. */
+enum {
+    TENSOR_GRAPH = 0,
+    TILE_GRAPH = 1,
+    LEAF_GRAPH = 3,
+    ENTRY_GRAPH = 5,
+    DYNAMIC_FUNCTION = 2,
+    LOOP_BODY = 4
+};
+
+static const char *const groups[] = {"base", "stage", "extra"};
+
+static bool names(tv_strings selectors, const char *group) {
+    for (size_t i = 0; i < selectors.count; i++)
+        if (tv_equal(selectors.at[i], group))
+            return true;
+    return false;
+}
+
+static bool covers(tv_strings selectors, const char *id) {
+    for (size_t i = 0; i < selectors.count; i++)
+        if (tv_rule_selected(id, selectors.at[i]))
+            return true;
+    return false;
+}
+
+static bool can_run(const tv_schedule *schedule) {
+    return schedule->whole || schedule->each_op || schedule->each_tensor;
+}
+
+static bool covers_runnable_rule(const char *selector) {
+    for (size_t i = 0; i < tv_graph_rules.count; i++)
+        if (can_run(&tv_graph_schedules[i]) && tv_rule_selected(tv_graph_rules.at[i].id, selector))
+            return true;
+    return false;
+}
+
+typedef TV_VECTOR(const char *) id_list;
+
+/* The ids that a selector may name, although no description can decide them. */
+static id_list ids_out_of_reach(tv_arena *arena) {
+    id_list ids = {0};
+    for (size_t i = 0; i < tv_reserved_graph_rule_count; i++)
+        TV_PUSH(arena, ids, tv_reserved_graph_rules[i]);
+    for (size_t i = 0; i < tv_graph_rules.count; i++)
+        if (tv_graph_schedules[i].needs_two_dumps)
+            TV_PUSH(arena, ids, tv_graph_rules.at[i].id);
+    return ids;
+}
+
+static id_list selectable_ids(tv_arena *arena) {
+    id_list ids = ids_out_of_reach(arena);
+    for (size_t i = 0; i < TV_COUNT(groups); i++)
+        TV_PUSH(arena, ids, groups[i]);
+    for (size_t i = 0; i < tv_graph_rules.count; i++)
+        if (can_run(&tv_graph_schedules[i]))
+            TV_PUSH(arena, ids, tv_graph_rules.at[i].id);
+    for (size_t i = 0; i < tv_access_rules.count; i++)
+        TV_PUSH(arena, ids, tv_access_rules.at[i].id);
+    return ids;
+}
+
+static void require_selector(tv_arena *arena, id_list ids, tv_place place, const char *selector) {
+    for (size_t i = 0; i < ids.count; i++)
+        if (tv_rule_selected(ids.at[i], selector))
+            return;
+    tv_nearest nearest = {.wanted = selector};
+    for (size_t i = 0; i < ids.count; i++) {
+        const char *id = ids.at[i];
+        tv_nearest_offer(&nearest, id);
+        for (const char *dot = strchr(id, '.'); dot; dot = strchr(dot + 1, '.'))
+            tv_nearest_offer(&nearest, tv_string(arena, id, (size_t)(dot - id)));
+    }
+    /* A name that lacks only its family is nearer than any misspelling. */
+    const char *in_family = tv_format(arena, "graph.%.80s", selector);
+    tv_raise(arena, TENSORVET_MALFORMED,
+             "%s: unknown selector \"%.80s\"; the nearest known one is \"%s\"",
+             tv_place_path(arena, place), selector,
+             covers_runnable_rule(in_family) ? in_family : nearest.best);
+}
+
+void tv_require_known_names(tv_inspection *in) {
+    const tv_graph *graph = in->graph;
+    if (graph->stage.when && !graph->dump && !tv_hook_of(graph->stage))
+        tv_raise(in->scratch, TENSORVET_MALFORMED,
+                 "graph.stage.pass: unknown pass \"%.80s\"; the nearest known one is \"%s\"",
+                 graph->stage.pass,
+                 tv_nearest_of(graph->stage.pass, tv_pass_names + 1, TV_PASS_COUNT - 1));
+    if (!graph->checks.count && !graph->skip.count)
+        return;
+    id_list ids = selectable_ids(in->scratch);
+    for (size_t i = 0; i < graph->checks.count; i++)
+        require_selector(in->scratch, ids, at_entry("checks", i), graph->checks.at[i]);
+    for (size_t i = 0; i < graph->skip.count; i++)
+        require_selector(in->scratch, ids, at_entry("skip", i), graph->skip.at[i]);
+}
+
+/* Its CALLs read tensors that no op writes, so only its references can be checked. */
+static bool is_control_shell(const tv_dump_facts *dump) {
+    return dump && (dump->graph_type == ENTRY_GRAPH ||
+                    (dump->graph_type == TENSOR_GRAPH && dump->function_type == DYNAMIC_FUNCTION));
+}
+
+/* A tile graph goes stale once passes edit its leaves, and on ascend950 a leaf may wait for a
+ * tensor that its sibling writes. */
+static bool has_writers_elsewhere(tv_inspection *in) {
+    const tv_dump_facts *dump = in->graph->dump;
+    if (dump->graph_type == TILE_GRAPH)
+        return dump->has_root;
+    for (uint32_t op = 0; dump->graph_type == LEAF_GRAPH && op < in->op_count; op++)
+        if (is_of_type(in, op, TV_OP_CV_SYNC_DST))
+            return true;
+    return false;
+}
+
+static void exempt(tv_inspection *in, tv_choice *choices) {
+    const tv_dump_facts *dump = in->graph->dump;
+    const tv_rule *undefined = tv_graph_rule("graph.undefined_tensor");
+    if (has_writers_elsewhere(in)) {
+        choices[undefined - tv_graph_rules.at].runs = false;
+        tv_report_not_checked(in->context, undefined->id);
+    }
+    /* A branch may write nothing. */
+    if (dump->function_type == LOOP_BODY && !dump->has_output_node)
+        choices[tv_graph_rule("graph.io.no_outputs") - tv_graph_rules.at].level = TV_LEVEL_WARNING;
+}
+
+/* PyPTO dumps a function, its root and its leaves at each hook, but checks only one kind there. */
+static bool hook_applies(const tv_dump_facts *dump, int hook) {
+    if (!dump)
+        return true;
+    if (hook / 2 == TV_PASS_OoOSchedule)
+        return dump->graph_type == LEAF_GRAPH;
+    return dump->graph_type == TENSOR_GRAPH || dump->graph_type == TILE_GRAPH;
+}
+
+/* The groups that one rule is in, at the graph's stage. */
+typedef struct {
+    bool base;
+    tv_hooking stage;
+    bool extra;
+} membership;
+
+static bool selects(tv_strings selectors, const char *id, membership in) {
+    return covers(selectors, id) || (in.base && names(selectors, "base")) ||
+           (in.stage && names(selectors, "stage")) || (in.extra && names(selectors, "extra"));
+}
+
+static tv_choice choose(const tv_inspection *in, size_t position, int hook) {
+    const tv_graph *graph = in->graph;
+    const tv_rule *rule = &tv_graph_rules.at[position];
+    const tv_schedule *schedule = &tv_graph_schedules[position];
+    membership member = {.base = schedule->is_base,
+                         .stage = hook_applies(graph->dump, hook) ? schedule->hooks[hook]
+                                                                  : TV_NOT_HOOKED,
+                         .extra = schedule->is_extra && hook >= schedule->extra_from &&
+                                  (!schedule->extra_until || hook <= schedule->extra_until)};
+    if (!can_run(schedule) || selects(graph->skip, rule->id, member))
+        return (tv_choice){.runs = false};
+
+    bool is_firm = member.base || member.stage == TV_ALWAYS_ON ||
+                   (graph->dump && schedule->on_dumps) ||
+                   (graph->dump && schedule->on_partitioned_dumps && graph->subgraph_count > 0);
+    bool is_optional = !is_firm && (member.stage || member.extra);
+    bool is_strict = in->context->description->options.strict;
+    if (is_strict && is_optional)
+        return (tv_choice){true, TV_LEVEL_ERROR};
+    if (selects(graph->checks, rule->id, member) || (is_strict && member.stage) ||
+        (is_firm && (graph->dump || !graph->has_checks)))
+        return (tv_choice){true, rule->level};
+    /* Working kernels break the optional rules now and then, and a false error stops a build. */
+    return (tv_choice){is_optional && graph->dump, TV_LEVEL_WARNING};
+}
+
+static void report_missing_stage(tv_inspection *in) {
+    const tv_graph *graph = in->graph;
+    in->rule = tv_graph_rule("graph.stage.unknown");
+    in->level = in->rule->level;
+    if (graph->stage.when)
+        TV_FAULT(in, at_graph("stage"), "the pass {} is not known, so it has no rules",
+                 TEXT(graph->stage.pass));
+    else if (names(graph->checks, "stage"))
+        TV_FAULT(in, at_graph("stage"), "\"stage\" selects no rule: the graph has no stage",
+                 NO_TERMS);
+}
+
+/* A prefix that also covers rules that can run is not taken to ask for the others. */
+static void report_out_of_reach(tv_inspection *in) {
+    tv_strings checks = in->graph->checks;
+    id_list ids = checks.count ? ids_out_of_reach(in->scratch) : (id_list){0};
+    for (size_t k = 0; k < ids.count; k++) {
+        for (size_t i = 0; i < checks.count && !covers(in->graph->skip, ids.at[k]); i++) {
+            if (!tv_rule_selected(ids.at[k], checks.at[i]))
+                continue;
+            tv_report_not_checked(in->context, ids.at[k]);
+            if (covers_runnable_rule(checks.at[i]))
+                continue;
+            tv_rule asked = {.id = ids.at[k]};
+            in->rule = &asked;
+            tv_leave_unchecked(in, at_entry("checks", i), "it needs more than one graph holds",
+                               "take it out of \"checks\"");
+            in->rule = NULL;
+            break;
+        }
+    }
+}
+
+const tv_choice *tv_choose_graph_rules(tv_inspection *in) {
+    tv_choice *choices = TV_NEW(in->indexes, tv_choice, tv_graph_rules.count);
+    if (is_control_shell(in->graph->dump))
+        return choices;
+    int hook = tv_hook_of(in->graph->stage);
+    for (size_t i = 0; i < tv_graph_rules.count; i++)
+        choices[i] = choose(in, i, hook);
+    if (in->graph->dump)
+        exempt(in, choices);
+    if (!hook)
+        report_missing_stage(in);
+    report_out_of_reach(in);
+    return choices;
+}
+
+const bool *tv_choose_access_rules(tv_inspection *in) {
+    bool *selected = TV_NEW(in->context->arena, bool, tv_access_rules.count);
+    bool has_any = false;
+    for (size_t i = 0; i < tv_access_rules.count; i++) {
+        const char *id = tv_access_rules.at[i].id;
+        selected[i] = (in->context->description->options.prove || covers(in->graph->checks, id)) &&
+                      !covers(in->graph->skip, id);
+        has_any |= selected[i];
+    }
+    if (!has_any || is_control_shell(in->graph->dump))
+        return NULL;
+    /* To ask for one rule is to ask whether it could be decided, too. */
+    for (size_t i = 0; i < tv_access_rules.count; i++) {
+        const tv_rule *rule = &tv_access_rules.at[i];
+        if (rule->level == TV_LEVEL_DOUBT || rule->level == TV_LEVEL_GAP)
+            selected[i] = !covers(in->graph->skip, rule->id);
+    }
+    return selected;
+}
