@@ -20,8 +20,7 @@ static void mark_operands(tv_inspection *in, uint32_t op) {
     bool is_assemble = is_of_type(in, op, TV_OP_ASSEMBLE);
     bool reshapes_ddr =
         is_of_type(in, op, TV_OP_RESHAPE) && inputs.count && is_in_ddr(in, inputs.at[0]);
-    bool is_store = is_of_type(in, op, TV_OP_COPY_OUT) &&
-                    !tv_attr_find(tv_op_at(in->graph, op)->attrs, "INPLACE_IDX");
+    bool is_store = is_of_type(in, op, TV_OP_COPY_OUT) && !tv_free_attribute(in, op, "INPLACE_IDX");
 
     if (inputs.count && is_of_type(in, op, TV_OP_COPY_IN))
         marks[inputs.at[0]] = true;

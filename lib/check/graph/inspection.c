@@ -1,5 +1,7 @@
 #include "check/graph/inspection.h"
 
+#include <stdlib.h>
+
 #include "check/graph/boxes.h"
 #include "core/checked.h"
 
@@ -151,8 +153,18 @@ bool tv_skips_unreadable(tv_inspection *in, uint32_t op) {
     return true;
 }
 
+static int compare_name(const void *name, const void *attr) {
+    return strcmp(name, ((const tv_attr *)attr)->name);
+}
+
+/* By bisection: a million ops may share one spec with a million attributes. */
+const tv_attr *tv_free_attribute(const tv_inspection *in, uint32_t op, const char *name) {
+    tv_attrs attrs = tv_op_at(in->graph, op)->attrs;
+    return attrs.count ? bsearch(name, attrs.at, attrs.count, sizeof(tv_attr), compare_name) : NULL;
+}
+
 bool tv_has_flag(const tv_inspection *in, uint32_t op, const char *name, bool wanted) {
-    const tv_attr *attr = tv_attr_find(tv_op_at(in->graph, op)->attrs, name);
+    const tv_attr *attr = tv_free_attribute(in, op, name);
     if (attr && attr->type == TV_ATTR_INT)
         return (attr->integer != 0) == wanted;
     return attr && attr->type == TV_ATTR_BOOL && attr->boolean == wanted;

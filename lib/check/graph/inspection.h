@@ -172,6 +172,8 @@ static inline const tv_transfer *transfer_of(const tv_inspection *in, uint32_t o
  * and must say nothing that depends on the attribute. */
 bool tv_skips_unreadable(tv_inspection *in, uint32_t op);
 
+/* NULL if the op has none of that name. */
+const tv_attr *tv_free_attribute(const tv_inspection *in, uint32_t op, const char *name);
 /* Whether a free attribute is there and is true or, with `wanted` false, is there and is false. */
 bool tv_has_flag(const tv_inspection *in, uint32_t op, const char *name, bool wanted);
 

@@ -371,7 +371,7 @@ RULE("graph.leaf.mem_range", ERROR, AFTER(OoOSchedule), EACH_TENSOR(TV_OPERAND, 
      "allocate the buffer after the last change to the tensor's shape or dtype")
 
 /* Reported elsewhere. */
-RULE("graph.pass.lost_outputs", ERROR, IN_BLAME, NO_FUNCTION,
+RULE("graph.pass.lost_outputs", WARNING, IN_BLAME, NO_FUNCTION,
      "A function that had outputs before a pass has some after it.",
      "when a pass replaces an output tensor, it must list the new one")
 RULE("graph.stage.unknown", WARNING, NOTICE, NO_FUNCTION,
