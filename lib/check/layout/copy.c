@@ -1,0 +1,213 @@
+/* The copy.* rules: which routes exist between memories, and what each carries. */
+#include "check/families.h"
+#include "check/layout/matrix.h"
+#include "check/layout/rules.h"
+
+enum {
+    MOST_BATCHES_FROM_GM = 4095,
+    BIAS_ROW_BITS = 256
+};
+
+/* Sets are words with a space between them. X>Y converts; a dtype alone stays as it is. */
+#define BASE "int8 uint8 hif8 fp8_e4m3 fp8_e5m2 int16 uint16 fp16 bf16 int32 uint32 fp32"
+#define CUBE BASE " fp4_e2m1 fp4_e1m2"
+#define WIDE CUBE " int64 uint64"
+#define SCALE "fp8_e8m0"
+#define OUT "fp32 int32 fp32>fp16 fp32>bf16"
+#define QUANT                                                                                      \
+    "fp32 fp32>fp16 fp32>bf16 fp32>int8 fp32>uint8 fp32>fp8_e4m3 fp32>hif8 int32>fp16 "            \
+    "int32>bf16 int32>int8 int32>uint8"
+
+typedef struct {
+    const char *from;
+    const char *to;
+    const char *patterns;
+    const char *dtypes; /* NULL: any, the same on both sides */
+} route;
+
+/* clang-format off */
+static const route routes[] = {
+    {"gm",  "l1",       "ND>ND NDExt>NDExt NZ>NZ ZN>ZN", WIDE},
+    {"gm",  "l1",       "ND>NZ NDExt>NZ DN>ZN DNExt>ZN", CUBE},
+    {"gm",  "l1",       "ND>ZN NDExt>ZN DN>NZ DNExt>NZ", BASE},
+    {"gm",  "l1",       "ScaleAND>ZZ ScaleADN>ZZ ZZ>ZZ ScaleBND>NN ScaleBDN>NN NN>NN", SCALE},
+    {"gm",  "ub",       "NDExt>NDExt DNExt>DNExt NZ>NZ ZN>ZN", WIDE},
+    {"ub",  "gm",       "NDExt>NDExt DNExt>DNExt NZ>NZ", WIDE},
+    {"ub",  "ub",       "NDExt>NDExt DNExt>DNExt NZ>NZ ZN>ZN", WIDE},
+    {"ub",  "l1",       "NDExt>NDExt DNExt>DNExt NZ>NZ ZN>ZN", WIDE},
+    {"l1",  "ub",       "ND>ND NDExt>NDExt DN>DN DNExt>DNExt NZ>NZ", NULL},
+    {"l1",  "l0a",      "NZ>NZ ZN>NZ", CUBE},
+    {"l1",  "l0b",      "ZN>ZN NZ>ZN", CUBE},
+    {"l1",  "l0scalea", "ZZ>ZZ", SCALE},
+    {"l1",  "l0scaleb", "NN>NN", SCALE},
+    {"l1",  "bias",     "ND>ND NDExt>NDExt", "fp32 int32 fp16>fp32 bf16>fp32"},
+    {"l1",  "fixbuf",   "ND>ND NDExt>NDExt", "uint64"},
+    {"l0c", "gm",       "NZ>ND NZ>NDExt NZ>DN NZ>DNExt NZ>NZ", OUT},
+    {"l0c", "ub",       "NZ>ND NZ>NDExt NZ>DN NZ>DNExt NZ>NZ", OUT},
+    {"l0c", "l1",       "NZ>NZ", OUT},
+};
+/* clang-format on */
+
+typedef struct {
+    tv_context *context;
+    tv_arena *arena;
+    tv_matrix src;
+    tv_matrix dst;
+} copy;
+
+static bool has_word(tv_arena *arena, const char *set, const char *word) {
+    return strstr(tv_format(arena, " %s ", set), tv_format(arena, " %s ", word)) != NULL;
+}
+
+static bool goes(const copy *call, const char *from, const char *to) {
+    return tv_equal(call->src.memory->name, from) && tv_equal(call->dst.memory->name, to);
+}
+
+static void report_no_path(const copy *call) {
+    const char *from = call->src.memory->name;
+    const char *reached[TV_COUNT(routes)];
+    size_t count = 0;
+    for (size_t i = 0; i < TV_COUNT(routes); i++)
+        if (tv_equal(routes[i].from, from) &&
+            !(count && tv_equal(reached[count - 1], routes[i].to)))
+            reached[count++] = routes[i].to;
+    const tv_rule *rule = tv_layout_rule("copy.path");
+    tv_emit(call->context, rule, "copy.dst.memory", "no route leads from %s to %s; %s reaches %s",
+            from, call->dst.memory->name, from,
+            count ? tv_alternatives(call->arena, reached, count) : "no memory");
+    tv_report_blocked(call->context, rule);
+}
+
+/* Reports, and returns NULL, if there is none. */
+static const route *find_route(const copy *call) {
+    const char *pair =
+        tv_format(call->arena, "%s>%s", call->src.pattern->name, call->dst.pattern->name);
+    tv_buffer offered = {.arena = call->arena};
+    for (size_t i = 0; i < TV_COUNT(routes); i++) {
+        if (!goes(call, routes[i].from, routes[i].to))
+            continue;
+        if (has_word(call->arena, routes[i].patterns, pair))
+            return &routes[i];
+        tv_append_format(&offered, " %s", routes[i].patterns);
+    }
+    if (!offered.size) {
+        report_no_path(call);
+        return NULL;
+    }
+    const tv_rule *rule = tv_layout_rule("copy.route");
+    tv_emit(call->context, rule, "copy.dst.pattern", "the patterns are %s; %s to %s takes%s", pair,
+            call->src.memory->name, call->dst.memory->name, tv_buffer_string(&offered));
+    tv_report_blocked(call->context, rule);
+    return NULL;
+}
+
+static void check_dtypes(const copy *call, const route *taken) {
+    bool quant = call->context->description->copy->quant;
+    bool is_from_l0c = tv_equal(taken->from, "l0c");
+    if (quant && !is_from_l0c)
+        tv_emit(call->context, tv_layout_rule("copy.quant"), "copy.quant",
+                "the copy quantises out of %s, expected l0c", taken->from);
+
+    const char *from = tv_dtype_name(call->src.layout->dtype);
+    const char *to = tv_dtype_name(call->dst.layout->dtype);
+    const char *pair = tv_equal(from, to) ? from : tv_format(call->arena, "%s>%s", from, to);
+    const char *set = quant && is_from_l0c ? QUANT : taken->dtypes;
+    if (set ? has_word(call->arena, set, pair) : tv_equal(from, to))
+        return;
+    tensorvet_diagnostic *diagnostic =
+        tv_emit(call->context, tv_layout_rule("copy.dtype"), "copy.dst.dtype",
+                "the copy is of %s to %s; this route takes %s", from, to,
+                set ? set : "the same dtype on both sides");
+    if (diagnostic && is_from_l0c && !quant && has_word(call->arena, QUANT, pair))
+        diagnostic->hint = "this conversion needs a quantisation parameter: set quant";
+}
+
+/* False, with the rule listed as not checked, unless a size is known. */
+static bool needs(const copy *call, bool is_known, const tv_rule *rule) {
+    if (!is_known)
+        tv_report_not_checked(call->context, rule->id);
+    return is_known;
+}
+
+static void check_batch_count(const copy *call) {
+    const tv_rule *rule = tv_layout_rule("copy.batch_count");
+    tv_axis src = tv_batches(&call->src);
+    tv_axis dst = tv_batches(&call->dst);
+    bool must_match =
+        goes(call, "l1", "l0a") || goes(call, "l1", "l0b") || goes(call, "l1", "bias");
+    if (must_match && needs(call, src.is_known && dst.is_known, rule) && src.padded != dst.padded)
+        tv_emit(call->context, rule, "copy.dst.shape[0]", "dst has %s batches, expected src's %s",
+                tv_size_text(call->arena, dst.padded), tv_size_text(call->arena, src.padded));
+    if (goes(call, "gm", "l1") && needs(call, src.is_known, rule) &&
+        src.padded > MOST_BATCHES_FROM_GM)
+        tv_emit(call->context, rule, "copy.src.shape[0]", "src has %s batches, expected at most %d",
+                tv_size_text(call->arena, src.padded), MOST_BATCHES_FROM_GM);
+}
+
+static void check_bias_row(const copy *call, const tv_matrix *operand) {
+    const tv_rule *rule = tv_layout_rule("copy.bias_align");
+    tv_axis columns = tv_columns(operand);
+    unsigned multiple = BIAS_ROW_BITS / (unsigned)tv_dtype_bits(operand->layout->dtype);
+    if (needs(call, columns.is_known, rule) && columns.padded % multiple)
+        tv_emit(call->context, rule, tv_format(call->arena, "%s.shape", operand->path),
+                "a row has %s columns of %s, expected a multiple of %u",
+                tv_size_text(call->arena, columns.padded), tv_dtype_name(operand->layout->dtype),
+                multiple);
+}
+
+static void check_batches(const copy *call) {
+    if (call->src.is_batched != call->dst.is_batched)
+        tv_emit(call->context, tv_layout_rule("copy.batch"),
+                call->src.is_batched ? "copy.dst.shape" : "copy.src.shape",
+                "only %s is batched, expected both or neither",
+                call->src.is_batched ? "src" : "dst");
+    if (!call->src.is_batched || !call->dst.is_batched)
+        return;
+    check_batch_count(call);
+    if (goes(call, "l1", "bias")) {
+        check_bias_row(call, &call->src);
+        check_bias_row(call, &call->dst);
+    }
+}
+
+static bool has_known_size(const tv_matrix *matrix) {
+    return tv_batches(matrix).is_known && tv_rows(matrix).is_known && tv_columns(matrix).is_known;
+}
+
+static const char *size_text(tv_arena *arena, const tv_matrix *matrix) {
+    return tv_format(arena, "%s%s%s x %s",
+                     matrix->is_batched ? tv_size_text(arena, tv_batches(matrix).padded) : "",
+                     matrix->is_batched ? " x " : "", tv_size_text(arena, tv_rows(matrix).padded),
+                     tv_size_text(arena, tv_columns(matrix).padded));
+}
+
+static void check_size(const copy *call) {
+    const tv_rule *rule = tv_layout_rule("copy.size");
+    const tv_matrix *src = &call->src;
+    const tv_matrix *dst = &call->dst;
+    if (!needs(call, has_known_size(src) && has_known_size(dst) && tv_elements(dst) != TV_HUGE,
+               rule))
+        return;
+    bool is_more_than_padding = tv_rows(src).least > tv_rows(dst).padded ||
+                                tv_columns(src).least > tv_columns(dst).padded ||
+                                tv_batches(src).padded > tv_batches(dst).padded;
+    if (tv_elements(src) > tv_elements(dst) && is_more_than_padding)
+        tv_emit(call->context, rule, "copy.dst.shape", "dst is %s, too small for src's %s",
+                size_text(call->arena, dst), size_text(call->arena, src));
+}
+
+void tv_check_copy(tv_context *context) {
+    const tv_copy_call *described = context->description->copy;
+    copy call = {.context = context, .arena = context->arena};
+    bool has_src = tv_check_matrix(context, described->src, "copy.src", &call.src);
+    bool has_dst = tv_check_matrix(context, described->dst, "copy.dst", &call.dst);
+    if (!has_src || !has_dst)
+        return;
+    tv_require_tensor_api(context, "copy.target");
+    const route *taken = find_route(&call);
+    if (!taken)
+        return;
+    check_dtypes(&call, taken);
+    check_batches(&call);
+    check_size(&call);
+}

@@ -1,0 +1,113 @@
+/* Whether two coordinates share an offset. That is a knapsack problem in general, so quick tests
+ * come first, and only a small layout is enumerated. */
+#include <stdlib.h>
+
+#include "check/layout/matrix.h"
+#include "check/layout/rules.h"
+
+enum {
+    MOST_ENUMERATED = 65536
+};
+
+typedef struct {
+    tv_size stride; /* first: the modes are sorted by it */
+    tv_size extent;
+} mode;
+
+static int compare_sizes(const void *a, const void *b) {
+    tv_size left;
+    tv_size right;
+    memcpy(&left, a, sizeof left);
+    memcpy(&right, b, sizeof right);
+    return (left > right) - (left < right);
+}
+
+static bool each_steps_over_the_smaller(const mode *modes, size_t count) {
+    tv_size reach = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (modes[i].stride <= reach)
+            return false;
+        reach = tv_size_sum(reach, (modes[i].extent - 1) * modes[i].stride);
+    }
+    return true;
+}
+
+static tv_size gcd(tv_size a, tv_size b) {
+    while (b) {
+        tv_size rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* Each returns a sentence that shows the overlap, or NULL. */
+
+static const char *two_modes_meet(tv_arena *arena, const mode *modes, size_t count) {
+    for (const mode *a = modes; a < modes + count; a++) {
+        for (const mode *b = a + 1; b < modes + count; b++) {
+            tv_size common = gcd(a->stride, b->stride);
+            if (b->stride / common < a->extent && a->stride / common < b->extent)
+                return tv_format(
+                    arena, "%s x stride %s and %s x stride %s are the same offset",
+                    tv_size_text(arena, b->stride / common), tv_size_text(arena, a->stride),
+                    tv_size_text(arena, a->stride / common), tv_size_text(arena, b->stride));
+        }
+    }
+    return NULL;
+}
+
+static const char *an_offset_repeats(tv_arena *arena, const mode *modes, size_t count,
+                                     size_t elements) {
+    /* An arena does not align for 128 bits. */
+    typedef struct __attribute__((packed)) {
+        tv_size value;
+    } offset;
+    offset *offsets = TV_NEW(arena, offset, elements);
+    size_t filled = 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t more = filled * (size_t)(modes[i].extent - 1);
+        for (size_t k = 0; k < more; k++)
+            offsets[filled + k].value = offsets[k].value + modes[i].stride;
+        filled += more;
+    }
+    qsort(offsets, elements, sizeof *offsets, compare_sizes);
+    for (size_t i = 1; i < elements; i++)
+        if (offsets[i].value == offsets[i - 1].value)
+            return tv_format(arena, "two of them lie at offset %s",
+                             tv_size_text(arena, offsets[i].value));
+    return NULL;
+}
+
+void tv_check_overlap(tv_context *context, const tv_matrix *matrix) {
+    tv_arena *arena = context->arena;
+    mode modes[TV_MODE_COUNT];
+    size_t count = 0;
+    for (int i = 0; i < TV_MODE_COUNT; i++)
+        if (matrix->extents[i].value > 1)
+            modes[count++] =
+                (mode){(tv_size)matrix->strides[i].value, (tv_size)matrix->extents[i].value};
+    qsort(modes, count, sizeof *modes, compare_sizes);
+    if (each_steps_over_the_smaller(modes, count))
+        return;
+
+    const tv_rule *rule = tv_layout_rule("layout.overlap");
+    tv_size elements = tv_elements(matrix);
+    const char *proof = modes[0].stride ? two_modes_meet(arena, modes, count)
+                                        : tv_format(arena, "an extent of %s has stride 0",
+                                                    tv_size_text(arena, modes[0].extent));
+    if (!proof && elements > tv_span(matrix))
+        proof = tv_format(arena, "%s of them lie within %s offsets", tv_size_text(arena, elements),
+                          tv_size_text(arena, tv_span(matrix)));
+    if (!proof && elements > MOST_ENUMERATED)
+        tv_report_not_checked(context, rule->id);
+    else if (!proof)
+        proof = an_offset_repeats(arena, modes, count, (size_t)elements);
+    if (!proof)
+        return;
+    tensorvet_diagnostic *diagnostic =
+        tv_emit(context, rule, tv_format(arena, "%s.stride", matrix->path),
+                "elements overlap, expected an offset each: %s", proof);
+    if (diagnostic)
+        diagnostic->hint = tv_canonical_hint(arena, matrix);
+}
