@@ -1,6 +1,44 @@
+#include "cli/catalogue.h"
 #include "cli/commands.h"
 
+static void append_indented(tv_buffer *out, const char *text) {
+    while (*text) {
+        size_t size = strcspn(text, "\n");
+        tv_append_string(out, size ? "  " : "");
+        tv_append_printable(out, tv_string(out->arena, text, size));
+        tv_append_string(out, "\n");
+        text += size + (text[size] == '\n');
+    }
+}
+
+static void append_explanation(tv_buffer *out, const catalogue *selected, size_t row) {
+    static const char *const effects[] = {
+        [TV_LEVEL_NOTE] = "a note; the verdict stays as it is",
+        [TV_LEVEL_WARNING] = "a warning; the verdict stays as it is",
+        [TV_LEVEL_DOUBT] = "a warning; the verdict is at best unknown",
+        [TV_LEVEL_GAP] = "something was not checked; the verdict is at best unknown",
+        [TV_LEVEL_ERROR] = "an error; the verdict is invalid",
+    };
+    const tv_rule *rule = selected->rows.at[row].rule;
+    tv_append_format(out, "%s%s (%s)\n\n", row ? "\n" : "", rule->id, effects[rule->level]);
+    append_indented(out, rule->summary);
+    if (rule->details && *rule->details) {
+        tv_append_string(out, "\n");
+        append_indented(out, rule->details);
+    }
+    if (rule->hint && *rule->hint) {
+        tv_append_string(out, "\n");
+        append_indented(out, tv_format(out->arena, "help: %s", rule->hint));
+    }
+}
+
 int command_explain(tv_arena *arena, int argc, char **argv) {
-    (void)argc;
-    tv_raise(arena, TENSORVET_UNAVAILABLE, "%s is not built yet", argv[0]);
+    catalogue selected = read_catalogue(
+        arena, argc, argv, "RULE...",
+        "Says what a rule demands, when it runs and how to fix a failure. RULE is an "
+        "id, or a prefix such as flash_attn.mask.");
+    if (selected.is_whole)
+        tv_raise(arena, TENSORVET_MALFORMED, "name a rule; `tensorvet rules` lists them");
+    print_catalogue(arena, &selected, append_explanation);
+    return EXIT_VALID;
 }
