@@ -1,0 +1,135 @@
+#include "server/evaluation.h"
+
+#include <nettle/sha2.h>
+#include <stdlib.h>
+
+#include "core/limits.h"
+#include "wire/wire.h"
+
+cache_key small_memo_key(tv_bytes encoded, uint64_t rules_generation) {
+    return (cache_key){ENTRY_MEMO, rules_generation, encoded};
+}
+
+cache_key evaluation_memo_key(const evaluation *self) {
+    if (!self->has_digest)
+        return small_memo_key(self->encoded, self->rules_generation);
+    return (cache_key){
+        ENTRY_DIGEST_MEMO, self->rules_generation, {self->digest, sizeof self->digest}};
+}
+
+static void run_step(evaluation *self, void (*step)(void *)) {
+    if (atomic_load(self->cancelled))
+        tv_fail(&self->error, TENSORVET_CANCELLED, "the client has gone");
+    else
+        tv_try(self->arena, step, self, &self->error);
+}
+
+static void *required(evaluation *self, void *memory) {
+    if (!memory)
+        tv_raise(self->arena, TENSORVET_NO_MEMORY, "out of memory");
+    return memory;
+}
+
+static void compute_digest(void *argument) {
+    evaluation *self = argument;
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    sha256_update(&hash, self->encoded.size, self->encoded.at);
+    sha256_digest(&hash, sizeof self->digest, self->digest);
+    self->has_digest = true;
+}
+
+void evaluate_digest(void *argument) {
+    run_step(argument, compute_digest);
+}
+
+static void prepare_request(void *argument) {
+    evaluation *self = argument;
+    self->request = tv_prepare(self->arena, self->rules, self->encoded);
+}
+
+void evaluate_key(void *argument) {
+    run_step(argument, prepare_request);
+}
+
+static void keep_result(evaluation *self, tv_bytes result) {
+    self->decided.result = memcpy(required(self, malloc(result.size)), result.at, result.size);
+    self->decided.result_size = result.size;
+}
+
+typedef struct {
+    evaluation *evaluation;
+    const tensorvet_result *result;
+} finding;
+
+static void read_stored(void *argument) {
+    finding *found = argument;
+    evaluation *self = found->evaluation;
+    workbench *bench = self->bench;
+    tv_error error;
+    tv_stored_verdict stored;
+    if (!bench->reader)
+        bench->reader = tv_store_reader_open(bench->store, &error);
+    if (!bench->reader || tv_store_reader_find(bench->reader, self->request->key, self->arena,
+                                               &stored, &error) != TV_STORE_FOUND)
+        return;
+    const tensorvet_result *result = tv_decode_result(self->arena, stored.result);
+    if (result->verdict == TENSORVET_ERROR ||
+        memcmp(result->key, self->request->key, sizeof result->key) != 0)
+        return;
+    keep_result(self, stored.result);
+    self->decided.id = stored.id;
+    found->result = result;
+}
+
+/* Any failure here costs only a fresh check. So the loop, which must not wait for a disk, does not
+ * look at all: the writer finds out whether its verdict was there. */
+static const tensorvet_result *find_stored(evaluation *self) {
+    finding found = {self};
+    tv_error ignored;
+    if (self->bench)
+        tv_try(self->arena, read_stored, &found, &ignored);
+    return found.result;
+}
+
+static void prepare_record(void *argument) {
+    finding *found = argument;
+    decision *decided = &found->evaluation->decided;
+    decided->record =
+        tv_record_prepare(decided->record_arena, found->evaluation->request, found->result);
+}
+
+static const tensorvet_result *decide(evaluation *self) {
+    finding found = {self, tv_decide(self->arena, self->request, self->cancelled)};
+    tv_arena *arena = self->decided.record_arena = required(self, malloc(sizeof *arena));
+    *arena = tv_arena_make(TV_MAX_CHECK_BYTES);
+    arena->block_size = 0; /* many thousands of these may be kept, each far smaller than a block */
+    tv_error error;
+    if (!tv_try(arena, prepare_record, &found, &error))
+        tv_raise(self->arena, error.code, "%s", error.message);
+    keep_result(self, tv_record_result(self->decided.record));
+    return found.result;
+}
+
+static void make_memo(void *argument) {
+    evaluation *self = argument;
+    if (!self->request)
+        prepare_request(self);
+    const tensorvet_result *result =
+        self->known.size ? tv_decode_result(self->arena, self->known) : find_stored(self);
+    if (!result)
+        result = decide(self);
+    const tv_description *description = self->request->description;
+    const tensorvet_result *attached = tv_attach(self->arena, result, description);
+    tv_buffer reply = {.arena = self->arena};
+    tv_encode_result(&reply, attached);
+    self->memo = required(
+        self, memo_new(evaluation_memo_key(self), description, attached, tv_buffer_bytes(&reply)));
+}
+
+void evaluate_reply(void *argument) {
+    evaluation *self = argument;
+    run_step(self, make_memo);
+    if (self->error.code)
+        decision_free(&self->decided);
+}

@@ -1,0 +1,165 @@
+#include "server/premises.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+#include "core/text.h"
+#include "host/paths.h"
+
+static bool fail_on(tv_error *error, const char *action, const char *path) {
+    return tv_fail(error, TENSORVET_UNAVAILABLE, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+static bool find_group(premises *self, const char *name, tv_error *error) {
+    const struct group *found = getgrnam(name);
+    char *end;
+    unsigned long number = strtoul(name, &end, 10);
+    if (!found && (*end || number >= (gid_t)-1))
+        return tv_fail(error, TENSORVET_MALFORMED, "there is no group \"%s\"", name);
+    self->has_group = true;
+    self->group = found ? found->gr_gid : (gid_t)number;
+    return true;
+}
+
+/* Anyone may pass through these folders: the files' own modes keep others out. */
+static bool make_folders(char *path, tv_error *error) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, 0755) != 0 && errno != EEXIST)
+            return fail_on(error, "create the folder", path);
+        *slash = '/';
+    }
+    return true;
+}
+
+static bool settle_path(const char *given, tv_default_file file, char *path, tv_error *error) {
+    if (!given) {
+        tv_own_default_path(file, path);
+        return make_folders(path, error);
+    }
+    return snprintf(path, PATH_MAX, "%s", given) < PATH_MAX ||
+           tv_fail(error, TENSORVET_LIMIT, "the path %.60s... is too long", given);
+}
+
+static bool inherit_socket(premises *self, tv_error *error) {
+    int count = sd_listen_fds(true);
+    if (count == 0)
+        return true;
+    if (count != 1 || sd_is_socket_unix(SD_LISTEN_FDS_START, SOCK_STREAM, true, NULL, 0) <= 0)
+        return tv_fail(error, TENSORVET_UNAVAILABLE,
+                       "socket activation must pass one listening Unix stream socket (Accept=no)");
+    self->listener = SD_LISTEN_FDS_START;
+    self->is_inherited = true;
+    struct sockaddr_un address = {0};
+    getsockname(self->listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    memcpy(self->socket_path, address.sun_path, sizeof address.sun_path);
+    return true;
+}
+
+static bool settle_socket(premises *self, const char *given, tv_error *error) {
+    if (!settle_path(given, TV_DEFAULT_SOCKET, self->socket_path, error))
+        return false;
+    size_t most = sizeof(struct sockaddr_un){0}.sun_path - 1;
+    return strlen(self->socket_path) <= most ||
+           tv_fail(error, TENSORVET_LIMIT,
+                   "a socket's path may have %zu bytes, and this one has %zu: %s", most,
+                   strlen(self->socket_path), self->socket_path);
+}
+
+/* The lock is a file of its own, because SQLite loses its locks when any other descriptor of the
+ * database is closed. It stays behind, because removing it would race with the next daemon. */
+static bool lock(const char *noun, const char *path, int *descriptor, tv_error *error) {
+    char resolved[PATH_MAX];
+    char lock_path[PATH_MAX + sizeof ".lock"];
+    (void)snprintf(lock_path, sizeof lock_path, "%s.lock",
+                   realpath(path, resolved) ? resolved : path);
+    *descriptor = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    if (*descriptor >= 0 && flock(*descriptor, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (errno == EWOULDBLOCK)
+        return tv_fail(error, TENSORVET_BUSY, "another tensorvetd already uses the %s %s", noun,
+                       path);
+    return tv_fail(error, TENSORVET_UNAVAILABLE, "cannot lock the %s %s: %s: %s", noun, path,
+                   lock_path, strerror(errno));
+}
+
+bool premises_claim(premises *self, const options *chosen, tv_error *error) {
+    *self = (premises){.socket_lock = -1, .database_lock = -1, .listener = -1};
+    if (!inherit_socket(self, error) ||
+        (chosen->group && !find_group(self, chosen->group, error)) ||
+        (!self->is_inherited && !settle_socket(self, chosen->socket, error)) ||
+        !settle_path(chosen->database, TV_DEFAULT_DATABASE, self->database_path, error))
+        return false;
+    if (tv_equal(self->socket_path, self->database_path))
+        return tv_fail(error, TENSORVET_MALFORMED, "%s cannot be both the socket and the database",
+                       self->socket_path);
+    umask(0077);
+    return (self->is_inherited || lock("socket", self->socket_path, &self->socket_lock, error)) &&
+           lock("database", self->database_path, &self->database_lock, error);
+}
+
+static int new_socket(void) {
+    return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+/* The lock rules out another daemon, but not another program: systemd, say. */
+static bool remove_stale_socket(const struct sockaddr_un *address, tv_error *error) {
+    const char *path = address->sun_path;
+    struct stat found;
+    if (lstat(path, &found) != 0)
+        return true;
+    if (!S_ISSOCK(found.st_mode))
+        return tv_fail(error, TENSORVET_UNAVAILABLE, "%s exists and is not a socket", path);
+    int probe = new_socket();
+    if (probe < 0)
+        return fail_on(error, "try", path);
+    bool is_stale = connect(probe, (const struct sockaddr *)address, sizeof *address) != 0 &&
+                    errno == ECONNREFUSED;
+    close(probe);
+    if (!is_stale)
+        return tv_fail(error, TENSORVET_BUSY, "another program is listening on %s", path);
+    return unlink(path) == 0 || fail_on(error, "remove the stale socket", path);
+}
+
+bool premises_listen(premises *self, tv_error *error) {
+    if (self->is_inherited)
+        return true;
+    const char *path = self->socket_path;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    memcpy(address.sun_path, path, strlen(path));
+    if (!remove_stale_socket(&address, error))
+        return false;
+    self->listener = new_socket();
+    if (self->listener < 0 ||
+        bind(self->listener, (struct sockaddr *)&address, sizeof address) != 0)
+        return fail_on(error, "create the socket", path);
+    self->is_bound = true;
+    if (self->has_group && chown(path, (uid_t)-1, self->group) != 0)
+        return fail_on(error, "give the group the socket", path);
+    if (chmod(path, self->has_group ? 0660 : 0600) != 0 || listen(self->listener, SOMAXCONN) != 0)
+        return fail_on(error, "listen on", path);
+    return true;
+}
+
+void premises_unpublish(premises *self) {
+    if (self->is_bound)
+        unlink(self->socket_path);
+    self->is_bound = false;
+}
+
+void premises_release(premises *self) {
+    premises_unpublish(self);
+    int descriptors[] = {self->listener, self->database_lock, self->socket_lock};
+    for (size_t i = 0; i < TV_COUNT(descriptors); i++)
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
+}

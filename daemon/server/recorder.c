@@ -1,0 +1,349 @@
+#include "server/recorder.h"
+
+#include "server/log.h"
+
+enum {
+    /* Repeats are in no hurry, so only this many may lengthen a commit that replies wait for. */
+    MAX_REPEATS_IN_GROUP = 128,
+    LARGE_RECORD_BYTES = 96 << 10,
+    /* A database that takes longer than this over one job counts as failing. */
+    PATIENCE_MS = 10000,
+};
+
+bool recorder_start(recorder *self, uv_loop_t *loop, tv_store *store, cache *table,
+                    size_t backlog_limit, tv_error *error) {
+    self->store = store;
+    self->cache = table;
+    self->loop = loop;
+    self->backlog_limit = backlog_limit;
+    list *lists[] = {&self->first_uses, &self->large_uses, &self->repeated, &self->due_repeats,
+                     &self->writing};
+    for (size_t i = 0; i < TV_COUNT(lists); i++)
+        list_init(lists[i]);
+    return worker_start(&self->writer, loop, "writer", false, error);
+}
+
+static use *use_at(list *node) {
+    return CONTAINER_OF(node, use, in_recorder);
+}
+
+static void enqueue(recorder *self, list *queue, use *queued, size_t size) {
+    list_append(queue, &queued->in_recorder);
+    cache_hold(queued);
+    queued->pinned_size = size;
+    self->backlog_size += size;
+    self->backlog_count++;
+}
+
+static void dequeue(recorder *self, use *queued) {
+    list_remove(&queued->in_recorder);
+    self->backlog_size -= queued->pinned_size;
+    self->backlog_count--;
+    cache_release(queued);
+}
+
+/* All but the first waiter came as repeats, which are hits. */
+static void notify_waiters(use *awaited, record_outcome outcome) {
+    for (list *node; (node = list_pop(&awaited->waiters));) {
+        waiter *waiting = CONTAINER_OF(node, waiter, in_use);
+        waiting->notify(waiting, outcome);
+        if (outcome == RECORDED_AS_MISS)
+            outcome = RECORDED_AS_HIT;
+    }
+}
+
+static void lose(recorder *self, uint64_t count, const char *cause) {
+    if (!self->lost_count)
+        log_event(LOG_LEVEL_ERROR, "records_lost", "%s", cause);
+    self->lost_count += count;
+}
+
+static use *find_open_use(recorder *self, const session *user, const memo *used, int64_t now) {
+    use *found = cache_find(self->cache, use_key(user, used));
+    return found && now >= found->time && now - found->time < TV_USE_SPAN_US ? found : NULL;
+}
+
+static void add_repeat(recorder *self, use *repeated, int64_t now) {
+    repeated->repeats++;
+    repeated->last_time = now;
+    if (!list_is_linked(&repeated->in_recorder))
+        enqueue(self, &self->repeated, repeated, use_size(repeated));
+}
+
+bool recorder_count_repeat(recorder *self, const session *user, const memo *used) {
+    int64_t now = tv_store_now();
+    use *found = find_open_use(self, user, used, now);
+    if (!found || !found->id)
+        return false;
+    add_repeat(self, found, now);
+    return true;
+}
+
+static void add_first_use(recorder *self, use *first) {
+    size_t record_size = first->verdict->decided.record ? verdict_size(first->verdict) : 0;
+    size_t size = use_size(first) + sizeof(session) + verdict_size(first->verdict);
+    if (self->is_failing && self->backlog_size + size > self->backlog_limit) {
+        lose(self, 1, "the database has failed for longer than --backlog-size can make up for");
+        return;
+    }
+    enqueue(self, record_size > LARGE_RECORD_BYTES ? &self->large_uses : &self->first_uses, first,
+            size);
+    cache_add(self->cache, &first->entry);
+    cache_set_size(self->cache, &first->entry, use_size(first));
+}
+
+bool recorder_add(recorder *self, session *user, const memo *used, verdict *decided,
+                  waiter *waiting) {
+    int64_t now = tv_store_now();
+    use *added = find_open_use(self, user, used, now);
+    if (added) {
+        add_repeat(self, cache_hold(added), now);
+    } else {
+        added = use_new(user, used, decided, now);
+        if (!added)
+            return false;
+        add_first_use(self, added);
+    }
+    list_append(&added->waiters, &waiting->in_use);
+    if (added->id || self->is_failing)
+        notify_waiters(added, added->id ? RECORDED_AS_HIT : NOT_RECORDED);
+    cache_release(added);
+    return true;
+}
+
+void recorder_flush_repeats(recorder *self) {
+    list_append_all(&self->due_repeats, &self->repeated);
+}
+
+void recorder_note_rules(recorder *self, const uint8_t *rules_digest) {
+    memcpy(self->new_rules, rules_digest, sizeof self->new_rules);
+    self->has_new_rules = true;
+}
+
+/* ---- On the writer's thread ---- */
+
+static void write_member(tv_store *store, participant *member) {
+    if (!member->use_id) {
+        tv_use row = use_row(member->use);
+        member->is_hit =
+            !member->record || tv_store_put_verdict(store, member->record, row.time,
+                                                    &member->verdict_id) == TV_STORE_FOUND;
+        row.verdict_id = member->verdict_id;
+        row.is_hit = member->is_hit;
+        member->answer = tv_store_put_use(store, &row, &member->use_id);
+    }
+    if (member->repeats && member->answer == TV_STORE_WRITTEN)
+        member->answer =
+            tv_store_add_repeats(store, member->use_id, member->repeats, member->last_time);
+}
+
+static void write_group(void *argument) {
+    recorder *self = argument;
+    group *job = &self->group;
+    tv_store_begin(self->store);
+    for (size_t i = 0; i < job->count; i++)
+        write_member(self->store, &job->members[i]);
+    job->has_more_pieces = job->piece_of && tv_store_put_piece(self->store, job->piece_of);
+    job->is_committed = tv_store_commit(self->store, &job->error);
+}
+
+static void maintain(void *argument) {
+    recorder *self = argument;
+    self->has_more_maintenance = tv_store_maintain(self->store, tv_store_now());
+}
+
+static void write_rules(void *argument) {
+    recorder *self = argument;
+    tv_store_set_rules(self->store, self->written_rules);
+}
+
+/* ---- Back on the loop ---- */
+
+static void start_failing(recorder *self, const tv_error *cause) {
+    self->fault = *cause;
+    if (self->is_failing)
+        return;
+    self->is_failing = true;
+    log_event(LOG_LEVEL_ERROR, "recording_failed",
+              "verdicts go out as not recorded, and are kept for another try: %s", cause->message);
+    list *lists[] = {&self->writing, &self->first_uses, &self->large_uses};
+    for (size_t i = 0; i < TV_COUNT(lists); i++)
+        LIST_EACH(node, lists[i])
+    notify_waiters(use_at(node), NOT_RECORDED);
+}
+
+static void take_group_back(recorder *self) {
+    for (size_t i = 0; i < self->group.count; i++) {
+        use *unwritten = self->group.members[i].use;
+        unwritten->repeats += self->group.members[i].repeats;
+        if (unwritten->id)
+            list_append(&self->due_repeats, &unwritten->in_recorder);
+    }
+    /* To the front, so that the rows keep the order of their times. */
+    list_append_all(&self->writing, &self->first_uses);
+    list_append_all(&self->first_uses, &self->writing);
+}
+
+static void forget_pruned(recorder *self, const participant *member) {
+    use *pruned = member->use;
+    if (pruned->verdict) {
+        if (list_is_empty(&pruned->waiters))
+            lose(self, 1, "a verdict was pruned while a use of it waited for the database");
+        cache_remove(self->cache, &pruned->verdict->entry);
+        notify_waiters(pruned, VERDICT_WAS_PRUNED);
+    }
+    cache_remove(self->cache, &pruned->entry);
+    dequeue(self, pruned);
+}
+
+static void settle_member(recorder *self, const participant *member) {
+    use *written = member->use;
+    verdict *decided = written->verdict;
+    if (decided) {
+        decided->decided.id = member->verdict_id;
+        decision_drop_record(&decided->decided);
+        cache_set_size(self->cache, &decided->entry, verdict_size(decided));
+        cache_release(decided);
+        written->verdict = NULL;
+        written->id = member->use_id;
+        notify_waiters(written, member->is_hit ? RECORDED_AS_HIT : RECORDED_AS_MISS);
+    }
+    if (written->repeats)
+        list_append(&self->repeated, &written->in_recorder);
+    else
+        dequeue(self, written);
+}
+
+static void finish_group(void *argument) {
+    recorder *self = argument;
+    const group *job = &self->group;
+    if (!job->is_committed) {
+        take_group_back(self);
+        start_failing(self, &job->error);
+        return;
+    }
+    for (size_t i = 0; i < job->count; i++) {
+        if (job->members[i].answer == TV_STORE_MISSING)
+            forget_pruned(self, &job->members[i]);
+        else
+            settle_member(self, &job->members[i]);
+    }
+    /* Large records take turns, so that a huge one does not hold up the others. */
+    if (self->piece_owner)
+        list_append(job->has_more_pieces ? &self->large_uses : &self->first_uses,
+                    &self->piece_owner->in_recorder);
+    if (self->is_failing)
+        log_event(LOG_LEVEL_INFO, "recording_resumed", "%zu kept records are still to be written",
+                  self->backlog_count);
+    self->is_failing = false;
+}
+
+static void finish_chore(void *argument) {
+    recorder *self = argument;
+    self->is_maintenance_due |= self->has_more_maintenance && !self->is_failing;
+    self->has_more_maintenance = false;
+}
+
+static void add_members(recorder *self, list *queue, size_t most) {
+    group *job = &self->group;
+    for (; most && job->count < MAX_GROUP && !list_is_empty(queue); most--) {
+        use *added = use_at(queue->next);
+        const decision *decided = added->verdict ? &added->verdict->decided : &(decision){0};
+        job->members[job->count++] = (participant){.use = added,
+                                                   .record = decided->record,
+                                                   .verdict_id = decided->id,
+                                                   .use_id = added->id,
+                                                   .repeats = added->repeats,
+                                                   .last_time = added->last_time,
+                                                   .answer = TV_STORE_WRITTEN};
+        added->repeats = 0;
+        list_append(&self->writing, &added->in_recorder);
+    }
+}
+
+static bool has_writes(const recorder *self) {
+    return (!self->is_failing || self->is_retry_due) &&
+           !(list_is_empty(&self->first_uses) && list_is_empty(&self->large_uses) &&
+             list_is_empty(&self->due_repeats));
+}
+
+static void start_group(recorder *self) {
+    self->is_retry_due = false;
+    self->group.count = 0;
+    add_members(self, &self->due_repeats, MAX_REPEATS_IN_GROUP);
+    add_members(self, &self->first_uses, MAX_GROUP);
+    self->piece_owner = list_is_empty(&self->large_uses) ? NULL : use_at(self->large_uses.next);
+    self->group.piece_of = self->piece_owner ? self->piece_owner->verdict->decided.record : NULL;
+    worker_run(&self->writer, write_group, finish_group, self);
+}
+
+void recorder_dispatch(recorder *self) {
+    if (self->writer.is_busy)
+        return;
+    self->job_start_ms = uv_now(self->loop);
+    /* Maintenance and commits take turns, so that neither starves. */
+    bool maintains = self->is_maintenance_due && !self->is_stopping &&
+                     !(self->was_maintaining && has_writes(self));
+    self->was_maintaining = maintains;
+    if (self->has_new_rules) {
+        self->has_new_rules = false;
+        memcpy(self->written_rules, self->new_rules, sizeof self->written_rules);
+        worker_run(&self->writer, write_rules, finish_chore, self);
+    } else if (maintains) {
+        self->is_maintenance_due = false;
+        worker_run(&self->writer, maintain, finish_chore, self);
+    } else if (has_writes(self)) {
+        start_group(self);
+    }
+}
+
+static void log_store_faults(recorder *self) {
+    tv_store_statistics now;
+    tv_store_get_statistics(self->store, &now);
+    for (size_t i = 0; i < TV_STORE_MAX_FAULTS; i++) {
+        if (*now.faults[i] && !tv_equal(now.faults[i], self->logged.faults[i]))
+            log_event(LOG_LEVEL_WARNING, "store_fault", "%s", now.faults[i]);
+        else if (!*now.faults[i] && *self->logged.faults[i])
+            log_event(LOG_LEVEL_INFO, "store_fault_ended", "%s", self->logged.faults[i]);
+    }
+    self->logged = now;
+}
+
+void recorder_tick(recorder *self) {
+    uint64_t now = uv_now(self->loop);
+    if (self->writer.is_busy && now - self->job_start_ms > PATIENCE_MS) {
+        tv_error cause;
+        tv_fail(&cause, TENSORVET_TIMEOUT, "the database has not answered for over %d s",
+                PATIENCE_MS / 1000);
+        start_failing(self, &cause);
+    } else if (!self->writer.is_busy && !self->backlog_count) {
+        self->is_failing = false; /* it was only slow, and over something else than a commit */
+    }
+    self->is_retry_due |= !self->is_stopping;
+    if (now - self->last_second_ms < 1000)
+        return;
+    self->last_second_ms = now;
+    self->is_maintenance_due = true;
+    recorder_flush_repeats(self);
+    log_store_faults(self);
+}
+
+bool recorder_drain(recorder *self) {
+    self->is_retry_due |= !self->is_stopping;
+    self->is_stopping = true;
+    recorder_flush_repeats(self);
+    recorder_dispatch(self);
+    return !self->writer.is_busy;
+}
+
+size_t recorder_stop(recorder *self) {
+    size_t unwritten = self->backlog_count;
+    if (!self->writer.is_started)
+        return 0;
+    worker_stop(&self->writer);
+    list_append_all(&self->first_uses, &self->large_uses);
+    list_append_all(&self->first_uses, &self->due_repeats);
+    for (list *node; (node = list_pop(&self->first_uses));)
+        dequeue(self, use_at(node));
+    return unwritten;
+}

@@ -1,0 +1,71 @@
+#include "server/worker.h"
+
+#include <assert.h>
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "server/list.h"
+
+enum {
+    YIELDING_NICENESS = 5,
+    STACK_BYTES = 8 << 20,
+};
+
+static void *serve_jobs(void *argument) {
+    worker *self = argument;
+    /* On Linux both concern this thread alone. If they fail, only latency suffers. */
+    if (self->yields && sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}) == 0)
+        (void)!nice(YIELDING_NICENESS);
+    for (;;) {
+        uv_sem_wait(&self->has_job);
+        if (!self->work)
+            return NULL;
+        self->work(self->argument);
+        atomic_store(&self->is_finished, true);
+        uv_async_send(&self->has_finished);
+    }
+}
+
+static void finish_job(uv_async_t *handle) {
+    worker *self = CONTAINER_OF(handle, worker, has_finished);
+    if (!atomic_exchange(&self->is_finished, false))
+        return;
+    self->is_busy = false;
+    self->done(self->argument);
+}
+
+bool worker_start(worker *self, uv_loop_t *loop, const char *name, bool yields, tv_error *error) {
+    *self = (worker){.yields = yields};
+    uv_sem_init(&self->has_job, 0);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    int cause = pthread_create(&self->thread, &attributes, serve_jobs, self);
+    pthread_attr_destroy(&attributes);
+    if (cause)
+        return tv_fail(error, TENSORVET_UNAVAILABLE, "cannot start a thread: %s", strerror(cause));
+    pthread_setname_np(self->thread, name);
+    uv_async_init(loop, &self->has_finished, finish_job);
+    self->is_started = true;
+    return true;
+}
+
+void worker_run(worker *self, void (*work)(void *), void (*done)(void *), void *argument) {
+    assert(!self->is_busy);
+    self->is_busy = true;
+    self->work = work;
+    self->done = done;
+    self->argument = argument;
+    uv_sem_post(&self->has_job);
+}
+
+void worker_stop(worker *self) {
+    if (!self->is_started)
+        return;
+    worker_run(self, NULL, NULL, NULL);
+    pthread_join(self->thread, NULL);
+    uv_sem_destroy(&self->has_job);
+    uv_close((uv_handle_t *)&self->has_finished, NULL);
+    self->is_started = false;
+}
