@@ -6,6 +6,11 @@
 #include "core/limits.h"
 #include "wire/wire.h"
 
+/* Many thousands of records may wait, and most are far smaller than an arena's usual block. */
+enum {
+    RECORD_BLOCK_BYTES = 2048
+};
+
 cache_key small_memo_key(tv_bytes encoded, uint64_t rules_generation) {
     return (cache_key){ENTRY_MEMO, rules_generation, encoded};
 }
@@ -103,7 +108,8 @@ static const tensorvet_result *decide(evaluation *self) {
     finding found = {self, tv_decide(self->arena, self->request, self->cancelled)};
     tv_arena *arena = self->decided.record_arena = required(self, malloc(sizeof *arena));
     *arena = tv_arena_make(TV_MAX_CHECK_BYTES);
-    arena->block_size = 0; /* many thousands of these may be kept, each far smaller than a block */
+    if (arena->block_size > RECORD_BLOCK_BYTES)
+        arena->block_size = RECORD_BLOCK_BYTES;
     tv_error error;
     if (!tv_try(arena, prepare_record, &found, &error))
         tv_raise(self->arena, error.code, "%s", error.message);

@@ -5,6 +5,7 @@
 enum {
     /* Repeats are in no hurry, so only this many may lengthen a commit that replies wait for. */
     MAX_REPEATS_IN_GROUP = 128,
+    MAX_GROUP_BYTES = 4 << 20,
     LARGE_RECORD_BYTES = 96 << 10,
     /* A database that takes longer than this over one job counts as failing. */
     PATIENCE_MS = 10000,
@@ -246,8 +247,10 @@ static void finish_chore(void *argument) {
 
 static void add_members(recorder *self, list *queue, size_t most) {
     group *job = &self->group;
-    for (; most && job->count < MAX_GROUP && !list_is_empty(queue); most--) {
+    for (size_t size = 0;
+         most && size < MAX_GROUP_BYTES && job->count < MAX_GROUP && !list_is_empty(queue); most--) {
         use *added = use_at(queue->next);
+        size += added->pinned_size;
         const decision *decided = added->verdict ? &added->verdict->decided : &(decision){0};
         job->members[job->count++] = (participant){.use = added,
                                                    .record = decided->record,
