@@ -5,3 +5,5 @@ target_link_libraries(tv_client PUBLIC tv_owned_result)
 
 tensorvet_public_library(tv_client client tensorvet-client "Client of the tensorvet daemon")
 install(DIRECTORY include/ TYPE INCLUDE)
+
+add_subdirectory(python)

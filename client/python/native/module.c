@@ -1,0 +1,172 @@
+/* The module's functions. A *backend* is a capsule that holds a checker or a client. Other Python
+ * threads run during a check, so each has a client of its own. */
+#include "native.h"
+
+#include "core/limits.h"
+#include "host/files.h"
+#include "import/json.h"
+#include "wire/wire.h"
+
+static const char checker_name[] = "tensorvet.checker";
+static const char client_name[] = "tensorvet.client";
+
+static void free_checker(PyObject *capsule) {
+    tensorvet_checker_free(PyCapsule_GetPointer(capsule, checker_name));
+}
+
+static void free_client(PyObject *capsule) {
+    tensorvet_client_free(PyCapsule_GetPointer(capsule, client_name));
+}
+
+typedef struct {
+    tv_arena arena;
+    const char *directory;
+    tensorvet_rule_file *files;
+    size_t count;
+} site_rules;
+
+static void read_site_rules(void *argument) {
+    site_rules *site = argument;
+    tv_text_files found = tv_read_rule_files(&site->arena, site->directory);
+    site->files = TV_NEW(&site->arena, tensorvet_rule_file, found.count);
+    site->count = found.count;
+    for (size_t i = 0; i < found.count; i++)
+        site->files[i] =
+            (tensorvet_rule_file){found.at[i].name, found.at[i].text, found.at[i].size};
+}
+
+static PyObject *new_checker(PyObject *module, PyObject *directory) {
+    (void)module;
+    site_rules site = {tv_arena_make(TV_MAX_RULE_SET_BYTES)};
+    if (directory != Py_None && !PyArg_Parse(directory, "y", &site.directory))
+        return NULL;
+    tv_error error;
+    bool was_read = !site.directory || tv_try(&site.arena, read_site_rules, &site, &error);
+    tensorvet_checker *checker = was_read ? tensorvet_checker_new(site.files, site.count) : NULL;
+    tv_arena_free(&site.arena);
+    if (!was_read)
+        return tv_python_raise(error.code, error.message);
+    tensorvet_error_code code = tensorvet_checker_error_code(checker);
+    PyObject *capsule = code ? tv_python_raise(code, tensorvet_checker_error_message(checker))
+                             : PyCapsule_New(checker, checker_name, free_checker);
+    if (!capsule)
+        tensorvet_checker_free(checker);
+    return capsule;
+}
+
+static PyObject *new_client(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *path;
+    const char *tool;
+    const char *build;
+    unsigned timeout_ms;
+    if (!PyArg_ParseTuple(arguments, "yzzI", &path, &tool, &build, &timeout_ms))
+        return NULL;
+    tensorvet_client *client = tensorvet_client_new(path);
+    tensorvet_client_set_timeout(client, timeout_ms);
+    tensorvet_error_code code = tensorvet_client_set_labels(client, tool, build);
+    PyObject *capsule = code ? tv_python_raise(code, tensorvet_client_error_message(client))
+                        : tensorvet_client_expects_daemon(client)
+                            ? PyCapsule_New(client, client_name, free_client)
+                            : Py_NewRef(Py_None);
+    if (!capsule || capsule == Py_None)
+        tensorvet_client_free(client);
+    return capsule;
+}
+
+/* With `wants_all` false, a valid result without diagnostics is None, which costs nothing. */
+static PyObject *check(PyObject *backend, tensorvet_bytes description, bool wants_all) {
+    bool is_client = PyCapsule_IsValid(backend, client_name);
+    void *handle = PyCapsule_GetPointer(backend, is_client ? client_name : checker_name);
+    if (!handle)
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    tensorvet_result *result = is_client ? tensorvet_client_check_encoded(handle, description)
+                                         : tensorvet_checker_check(handle, description);
+    PyEval_RestoreThread(thread);
+    bool is_clean = result->verdict == TENSORVET_VALID && !result->diagnostic_count;
+    PyObject *value = is_clean && !wants_all ? Py_NewRef(Py_None) : tv_python_result(result);
+    tensorvet_result_free(result);
+    return value;
+}
+
+typedef struct {
+    tv_bytes text;
+    tv_buffer encoded;
+} json_input;
+
+static void encode_json(void *argument) {
+    json_input *input = argument;
+    tv_arena *scratch = tv_arena_scratch(input->encoded.arena);
+    tv_encode_description(&input->encoded, tv_read_description(scratch, input->text));
+    tv_arena_free(scratch);
+}
+
+static PyObject *check_json(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *backend;
+    const char *text;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "Os#", &backend, &text, &size))
+        return NULL;
+    tv_arena arena = tv_arena_make(TV_MAX_CHECK_BYTES);
+    json_input input = {{text, (size_t)size}, {.arena = &arena}};
+    tv_error error;
+    PyObject *value =
+        tv_try(&arena, encode_json, &input, &error)
+            ? check(backend, (tensorvet_bytes){input.encoded.at, input.encoded.size}, true)
+            : tv_python_raise(error.code, error.message);
+    tv_arena_free(&arena);
+    return value;
+}
+
+static PyObject *check_op(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *backend, *inputs, *outputs, *attrs, *overrides;
+    const char *target, *type, *revision, *file;
+    unsigned line;
+    int wants_all;
+    if (!PyArg_ParseTuple(arguments, "OsszO!O!O!O!sIp", &backend, &target, &type, &revision,
+                          &PyDict_Type, &inputs, &PyDict_Type, &outputs, &PyDict_Type, &attrs,
+                          &PyDict_Type, &overrides, &file, &line, &wants_all))
+        return NULL;
+    tensorvet_description *op = tensorvet_describe_op(type);
+    tensorvet_set_string(op, TENSORVET_FIELD_TARGET, target);
+    tensorvet_set_string(op, TENSORVET_FIELD_REVISION, revision);
+    tensorvet_set_location(op, file, line);
+    PyObject *value = NULL;
+    if (tv_python_describe(op, inputs, outputs, attrs, overrides)) {
+        tensorvet_bytes encoded = tensorvet_description_encode(op);
+        value = encoded.data ? check(backend, encoded, wants_all)
+                             : tv_python_raise(tensorvet_description_error_code(op),
+                                               tensorvet_description_error_message(op));
+    }
+    tensorvet_description_free(op);
+    return value;
+}
+
+static PyObject *dtype_name(PyObject *module, PyObject *spelling) {
+    (void)module;
+    const char *text;
+    if (!PyArg_Parse(spelling, "s", &text))
+        return NULL;
+    tv_error error;
+    tv_dtype dtype = (tv_dtype)tv_name_parse(&tv_dtypes, text, &error);
+    return PyUnicode_FromString(dtype ? tv_dtype_name(dtype) : text);
+}
+
+PyMODINIT_FUNC PyInit__native(void); /* NOLINT(bugprone-reserved-identifier): Python's name */
+
+PyMODINIT_FUNC PyInit__native(void) {
+    static PyMethodDef functions[] = {
+        {"new_checker", new_checker, METH_O},     {"new_client", new_client, METH_VARARGS},
+        {"check_json", check_json, METH_VARARGS}, {"check_op", check_op, METH_VARARGS},
+        {"dtype_name", dtype_name, METH_O},       {0},
+    };
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tensorvet._native",
+                                     .m_methods = functions};
+    PyObject *module = PyModule_Create(&definition);
+    if (module && PyModule_AddStringConstant(module, "version", tensorvet_checker_version()) != 0)
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,86 @@
+/* Results and errors as Python values. */
+#include "native.h"
+
+#include "core/names.h"
+#include "core/text.h"
+
+static const char *code_name(tensorvet_error_code code) {
+    static const char *const names[] = {"ok",       "malformed",   "limit",   "no_memory", "busy",
+                                        "protocol", "unavailable", "timeout", "cancelled"};
+    return (size_t)code < TV_COUNT(names) ? names[code] : "other";
+}
+
+PyObject *tv_python_raise(tensorvet_error_code code, const char *message) {
+    PyObject *module = PyImport_ImportModule("tensorvet._results");
+    PyObject *error =
+        module ? PyObject_CallMethod(module, "Error", "ss", message, code_name(code)) : NULL;
+    if (error)
+        PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
+    Py_XDECREF(module);
+    return NULL;
+}
+
+static PyObject *tuple_of(const void *items, size_t count, size_t size,
+                          PyObject *(*convert)(const void *item)) {
+    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; tuple && i < count; i++) {
+        PyObject *item = convert((const char *)items + i * size);
+        if (!item || PyTuple_SetItem(tuple, (Py_ssize_t)i, item) != 0)
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+#define TUPLE_OF(items, count, convert) tuple_of(items, count, sizeof *(items), convert)
+
+static PyObject *string_value(const void *item) {
+    return PyUnicode_FromString(*(const char *const *)item);
+}
+
+static PyObject *uint32_value(const void *item) {
+    return PyLong_FromUnsignedLong(*(const uint32_t *)item);
+}
+
+static PyObject *uint64_value(const void *item) {
+    return PyLong_FromUnsignedLongLong(*(const uint64_t *)item);
+}
+
+static PyObject *binding_value(const void *item) {
+    const tensorvet_binding *binding = item;
+    return Py_BuildValue("sL", binding->symbol, (long long)binding->value);
+}
+
+static PyObject *box_value(const tensorvet_box *box) {
+    if (!box)
+        Py_RETURN_NONE;
+    return Py_BuildValue("NN", TUPLE_OF(box->offset, box->offset_count, uint64_value),
+                         TUPLE_OF(box->valid_shape, box->valid_shape_count, uint64_value));
+}
+
+static PyObject *cells_value(const tensorvet_cells *cells) {
+    if (!cells)
+        Py_RETURN_NONE;
+    return Py_BuildValue("NNN", uint64_value(&cells->count), uint64_value(&cells->first),
+                         uint64_value(&cells->last));
+}
+
+static PyObject *diagnostic_value(const void *item) {
+    const tensorvet_diagnostic *it = *(const tensorvet_diagnostic *const *)item;
+    return Py_BuildValue(
+        "(ssssssINN)NN", it->rule, tv_severity_name(it->severity), it->path, it->message, it->hint,
+        it->loc.file, it->loc.line, TUPLE_OF(it->ops, it->op_count, uint32_value),
+        TUPLE_OF(it->tensors, it->tensor_count, uint32_value),
+        TUPLE_OF(it->witness, it->witness_count, binding_value), box_value(it->clamped));
+}
+
+PyObject *tv_python_result(const tensorvet_result *result) {
+    if (result->verdict == TENSORVET_ERROR)
+        return tv_python_raise(result->error_code, result->error_message);
+    char key[2 * TENSORVET_DIGEST_SIZE + 1];
+    tv_hex(result->key, sizeof result->key, key);
+    return Py_BuildValue("sNssNNNN", tv_verdict_name(result->verdict),
+                         TUPLE_OF(result->diagnostics, result->diagnostic_count, diagnostic_value),
+                         key, tv_cache_name(result->cache), PyBool_FromLong(result->recorded),
+                         TUPLE_OF(result->not_checked, result->not_checked_count, string_value),
+                         uint64_value(&result->omitted), cells_value(result->cells));
+}

@@ -1,0 +1,102 @@
+"""Where checks run: in the daemon, or in this process."""
+import functools
+import json
+import math
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from . import _native
+from ._results import Error, Result, from_native
+
+Description = Mapping[str, Any] | str | bytes
+_Answer = TypeVar("_Answer")
+
+_LONGEST_TIMEOUT_MS = 2**32 - 1
+
+
+@functools.cache
+def _built_in_rules() -> "_native.Backend":
+    return _native.new_checker(None)
+
+
+def _plain(value: Any) -> Any:
+    """What JSON lacks: other mappings, NumPy's and torch's numbers and arrays, and their dtypes."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if any(kind.__name__ == "dtype" for kind in type(value).__mro__):
+        return str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"a description cannot hold a value of type {type(value).__name__}")
+
+
+class Checker:
+    """Asks the daemon at `socket`, or at $TENSORVET_SOCKET, or at the default path. If none is named and
+    the default socket is absent, it checks in this process. Threads and forked children may share it.
+
+    embedded: always check in this process, which records nothing.
+    rules: a directory of site rule files. It implies `embedded`.
+    fallback: if the daemon does not answer, warn and check in this process.
+    tool, build: labels for the audit record.
+    timeout: seconds to wait for the daemon; None for ever.
+    """
+
+    def __init__(self, socket: str | os.PathLike[str] | None = None, *, embedded: bool = False,
+                 rules: str | os.PathLike[str] | None = None, fallback: bool = False,
+                 tool: str | None = None, build: str | None = None, timeout: float | None = 60) -> None:
+        embedded = embedded or rules is not None
+        if embedded and socket is not None:
+            raise ValueError("`socket` asks a daemon, but `embedded` and `rules` check in this process")
+        if timeout is not None and not timeout > 0:
+            raise ValueError(f"timeout is {timeout}, expected a positive number of seconds or None")
+        timeout_ms = 0 if timeout is None else math.ceil(min(timeout * 1000, _LONGEST_TIMEOUT_MS))
+        script = os.path.basename(sys.argv[0] if sys.argv else "").encode(errors="replace").decode()
+        tool = f"python {script[:60]}".strip() if tool is None else tool
+        self._new_client = functools.partial(_native.new_client, os.fsencode(socket or ""), tool, build,
+                                             timeout_ms)
+        self._fallback = fallback
+        self._thread = threading.local()
+        self._embedded: _native.Backend | None = None
+        if rules is not None:
+            self._embedded = _native.new_checker(os.fsencode(rules))
+        elif embedded or not self._client():
+            self._embedded = _built_in_rules()
+
+    def check(self, description: Description) -> Result:
+        """Takes the JSON form, as a mapping or as text. Raises Error if there is no verdict."""
+        if not isinstance(description, (str, bytes)):
+            description = json.dumps(description, default=_plain)
+        return from_native(self._run(_native.check_json, description))
+
+    def _client(self) -> "_native.Backend | None":
+        client = getattr(self._thread, "client", None) or self._new_client()
+        self._thread.client = client
+        return client
+
+    def _run(self, function: Callable[..., _Answer], *arguments: Any) -> _Answer:
+        if self._embedded:
+            return function(self._embedded, *arguments)
+        try:
+            client = self._client()
+            if not client:
+                raise Error("the daemon's default socket is gone", "unavailable")
+            return function(client, *arguments)
+        except Error as error:
+            if not self._fallback or error.code not in ("unavailable", "timeout", "busy", "protocol"):
+                raise
+            warnings.warn(f"{error}; checking in this process, which records nothing", RuntimeWarning, 3)
+        return function(_built_in_rules(), *arguments)
+
+
+@functools.cache
+def default_checker() -> Checker:
+    return Checker()
+
+
+def check(description: Description) -> Result:
+    """`Checker().check(description)`, with one Checker that is made at the first call."""
+    return default_checker().check(description)

@@ -1,0 +1,105 @@
+"""What a check gives, raises and warns of."""
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+
+class Box(NamedTuple):
+    """An access after the run time has clamped it."""
+    offset: tuple[int, ...]
+    valid_shape: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The dependency cells that an access touches. `first` and `last` need a count above 0."""
+    count: int
+    first: int
+    last: int
+
+
+def printable(text: str) -> str:
+    """So that a caller's names cannot steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    rule: str
+    severity: Literal["error", "warning", "note"]
+    path: str  # the field, such as "op.inputs.atten_mask.shape"
+    message: str
+    hint: str
+    file: str = ""
+    line: int = 0
+    ops: tuple[int, ...] = ()  # in a graph: the positions of those involved, the chief one first
+    tensors: tuple[int, ...] = ()
+    witness: dict[str, int] = field(default_factory=dict)  # symbol values at which the rule fails
+    clamped: Box | None = None
+
+    def __str__(self) -> str:
+        witness = ", ".join(f"{symbol} = {value}" for symbol, value in self.witness.items())
+        notes = {"field": self.path, "witness": witness, "help": self.hint}
+        lines = [f"{self.severity}[{self.rule}]: {self.message}",
+                 *(f"  = {label}: {text}" for label, text in notes.items() if text)]
+        return "\n".join(map(printable, lines))
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Literal["valid", "invalid", "unknown"]
+    diagnostics: tuple[Diagnostic, ...] = ()
+    key: str = ""  # the content hash, in hex
+    cache: Literal["hit", "miss", "none"] = "none"  # "none": checked in this process
+    recorded: bool = False  # the daemon's database holds this verdict and this use of it
+    not_checked: tuple[str, ...] = ()  # rules that lacked an optional fact
+    omitted: int = 0  # diagnostics beyond the limit
+    cells: Cells | None = None
+
+    def __bool__(self) -> bool:
+        """True only if valid, so that `assert check(...)` means what it seems to."""
+        return self.verdict == "valid"
+
+    def __str__(self) -> str:
+        lines = [*map(str, self.diagnostics)]
+        if self.omitted:
+            lines.append(f"and {self.omitted} more")
+        if self.not_checked:
+            lines.append("not checked: " + ", ".join(self.not_checked))
+        return "\n".join([*lines, f"verdict: {self.verdict}"])
+
+
+def from_native(native: tuple[Any, ...]) -> Result:
+    verdict, found, key, cache, recorded, not_checked, omitted, cells = native
+    diagnostics = tuple(Diagnostic(*members + (dict(witness), box and Box(*box)))
+                        for members, witness, box in found)
+    return Result(verdict, diagnostics, key, cache, recorded, not_checked, omitted, cells and Cells(*cells))
+
+
+class Error(Exception):
+    """There is no verdict. `code` is such as "malformed", "limit", "unavailable" or "timeout"."""
+    __module__ = "tensorvet"
+
+    def __init__(self, message: str, code: str = "malformed") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class InvalidCallError(RuntimeError):
+    """The NPU would refuse a call, as torch_npu would with a RuntimeError."""
+    __module__ = "tensorvet"
+
+    def __init__(self, message: str, result: Result, description: dict[str, Any] | None) -> None:
+        super().__init__(message, result, description)
+        self.result = result
+        self.description = description  # for `tensorvet check`; None if the call never reached an op
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class CallWarning(UserWarning):
+    """The NPU takes a call, but it may not do what was meant."""
+
+
+class UnknownCallWarning(CallWarning):
+    """No fault was found in a call, but some of it could not be checked."""
