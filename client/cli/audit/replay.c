@@ -1,0 +1,179 @@
+/* The verdicts that other rules would change, or that are corrupt, and the builds that had them. */
+#include <stdio.h>
+
+#include "cli/audit/audit.h"
+#include "cli/audit/recheck.h"
+#include "cli/audit/totals.h"
+#include "host/files.h"
+
+/* A finding's columns, then those of one of its builds. */
+static const audit_column columns[] = {
+    {"finding"},
+    {"key"},
+    {"subject"},
+    {"was"},
+    {"now"},
+    {"rules_added", NULL, COLUMN_WORDS},
+    {"rules_removed", NULL, COLUMN_WORDS},
+    {"message"},
+    {"build", "BUILD"},
+    {"host", "HOST", COLUMN_HOST},
+    {"answers", "ANSWERS"},
+};
+
+enum {
+    FINDING,
+    KEY,
+    SUBJECT,
+    WAS,
+    NOW,
+    RULES_ADDED,
+    RULES_REMOVED,
+    MESSAGE,
+    FINDING_WIDTH,
+    BUILD_WIDTH = TV_COUNT(columns) - FINDING_WIDTH
+};
+
+typedef struct {
+    tv_datum row[TV_COUNT(columns)];
+    audit_totals builds;
+} finding;
+
+typedef struct {
+    const audit_request *request;
+    const tv_rule_set *rules;
+    tv_arena *scratch;
+    tv_interner seen;              /* the verdicts' ids */
+    TV_VECTOR(finding *) findings; /* for each of them; NULL if it stands */
+    size_t counts[RECHECK_OUTCOMES];
+} replay;
+
+static tv_datum kept(tv_arena *arena, const char *text) {
+    return tv_sql_text(text ? tv_string(arena, text, strlen(text)) : NULL);
+}
+
+static finding *examine(replay *job, int64_t id) {
+    tv_arena *arena = job->request->arena;
+    tv_arena_reset(job->scratch);
+    stored_verdict stored;
+    if (!load_verdict(job->scratch, job->request->source, id, &stored))
+        return NULL;
+    recheck again = recheck_verdict(job->scratch, job->rules, &stored);
+    job->counts[again.outcome]++;
+    if (again.outcome == RECHECK_SAME)
+        return NULL;
+
+    char *key = TV_NEW(arena, char, 2 * stored.key.size + 1);
+    tv_hex(stored.key.at, stored.key.size, key);
+    finding *found = TV_NEW(arena, finding, 1);
+    *found = (finding){{tv_sql_text(again.outcome == RECHECK_CORRUPT ? "corrupt" : "changed"),
+                        tv_sql_text(key), kept(arena, again.subject), kept(arena, stored.verdict),
+                        kept(arena, again.now), kept(arena, again.rules_added),
+                        kept(arena, again.rules_removed), kept(arena, again.message)},
+                       start_totals(arena, BUILD_WIDTH)};
+    return found;
+}
+
+static void examine_all(replay *job) {
+    const audit_request *request = job->request;
+    audit_walk walk = start_walk(request->arena, request->source, &request->filter);
+    while (next_window(&walk)) {
+        tv_rows rows = fetch_window(&walk,
+                                    "SELECT verdict_id, build, host, CAST(sum(answers) AS bigint)"
+                                    " FROM audit_uses u WHERE true",
+                                    "GROUP BY 1, 2, 3 ORDER BY min(time_us), 1");
+        for (size_t i = 0; i < rows.count; i++) {
+            const tv_datum *row = tv_row(rows, i);
+            uint32_t number = tv_intern(&job->seen, &row->integer, sizeof row->integer);
+            if (number == job->findings.count)
+                TV_PUSH(request->arena, job->findings, examine(job, row->integer));
+            if (job->findings.at[number])
+                add_to_totals(&job->findings.at[number]->builds, row + 1);
+        }
+    }
+}
+
+static void print_text(const audit_request *request, tv_buffer *out, const tv_datum *row,
+                       tv_rows builds) {
+    append_line(out, "%s %s", row[FINDING].text, row[KEY].text);
+    if (row[NOW].size)
+        append_line(out, "  %s was %s, and is now %s",
+                    row[SUBJECT].size ? row[SUBJECT].text : "the description", row[WAS].text,
+                    row[NOW].text);
+    if (row[RULES_ADDED].size)
+        append_line(out, "  now fails: %s", row[RULES_ADDED].text);
+    if (row[RULES_REMOVED].size)
+        append_line(out, "  no longer fails: %s", row[RULES_REMOVED].text);
+    if (row[MESSAGE].size)
+        append_line(out, "  %s", row[MESSAGE].text);
+    drain(out);
+    audit_table table = start_table(out->arena, AUDIT_TEXT, request->source->farm,
+                                    columns + FINDING_WIDTH, BUILD_WIDTH);
+    table.indent = "    ";
+    print_rows(&table, builds);
+    putchar('\n');
+}
+
+static void print_json(tv_buffer *out, const tv_datum *row, tv_rows builds) {
+    tv_json_writer *json = tv_json_writer_new(out, TV_JSON_COMPACT);
+    tv_open_object(json, NULL);
+    write_members(out->arena, json, columns, FINDING_WIDTH, row);
+    tv_open_array(json, "builds");
+    for (size_t i = 0; i < builds.count; i++)
+        write_row(out->arena, json, columns + FINDING_WIDTH, BUILD_WIDTH, tv_row(builds, i));
+    tv_close_array(json);
+    tv_close_object(json);
+    tv_end_json_line(json);
+    drain(out);
+}
+
+static void print_csv(audit_table *table, tv_datum *row, tv_rows builds) {
+    for (size_t i = 0; i < builds.count; i++) {
+        memcpy(row + FINDING_WIDTH, tv_row(builds, i), BUILD_WIDTH * sizeof *row);
+        print_rows(table, (tv_rows){row, 1, TV_COUNT(columns)});
+    }
+}
+
+static void print_findings(replay *job) {
+    const audit_request *request = job->request;
+    audit_table table = START_TABLE(request, columns);
+    for (size_t i = 0; i < job->findings.count; i++) {
+        finding *found = job->findings.at[i];
+        if (!found)
+            continue;
+        tv_arena_reset(job->scratch);
+        tv_buffer out = {.arena = job->scratch};
+        tv_rows builds = sorted_totals(&found->builds);
+        if (request->format == AUDIT_TEXT)
+            print_text(request, &out, found->row, builds);
+        else if (request->format == AUDIT_JSON)
+            print_json(&out, found->row, builds);
+        else
+            print_csv(&table, found->row, builds);
+    }
+}
+
+static void free_rules(void *rules) {
+    tv_rule_set_free(rules);
+}
+
+int audit_replay(const audit_request *request) {
+    tv_arena *arena = request->arena;
+    tv_error error;
+    tv_rule_set *rules = tv_load_rules(request->rules_directory, &error);
+    if (!rules)
+        tv_raise(arena, error.code, "%s", error.message);
+    tv_arena_defer(arena, free_rules, rules);
+
+    replay job = {request, rules, tv_arena_scratch(arena), {.arena = arena}};
+    examine_all(&job);
+    print_findings(&job);
+    size_t changed = job.counts[RECHECK_CHANGED];
+    size_t corrupt = job.counts[RECHECK_CORRUPT];
+    size_t total = job.counts[RECHECK_SAME] + changed + corrupt;
+    fprintf(request->format == AUDIT_TEXT ? stdout : stderr,
+            "replayed %zu verdict%s: %zu changed, %zu corrupt\n", total, total == 1 ? "" : "s",
+            changed, corrupt);
+    note_pruning(request);
+    return corrupt ? EXIT_ERROR : changed ? EXIT_INVALID : EXIT_VALID;
+}

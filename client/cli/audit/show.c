@@ -1,0 +1,171 @@
+/* One verdict, its description, and everyone who received it. */
+#include <inttypes.h>
+
+#include "cli/audit/audit.h"
+#include "cli/audit/stored.h"
+#include "cli/audit/times.h"
+#include "wire/wire.h"
+
+enum {
+    LARGEST_SHOWN_DESCRIPTION = 4096
+};
+
+static const audit_column recipient_columns[] = {
+    {"time", "TIME", COLUMN_TIME},
+    {"last_time", NULL, COLUMN_TIME},
+    {"host", "HOST", COLUMN_HOST},
+    {"uid", "USER", COLUMN_UID},
+    {"pid", "PID"},
+    {"tool", "TOOL"},
+    {"build", "BUILD"},
+    {"cache", "CACHE"},
+    {"answers", "ANSWERS"},
+    {"name", "NAME"},
+    {"file", "FILE"},
+    {"line", "LINE"},
+};
+
+static tv_rows fetch_recipients(const audit_walk *walk) {
+    return fetch_window(walk,
+                        "SELECT time_us, last_time_us, host, uid, pid, tool, build, cache, answers,"
+                        " name, file, line FROM audit_uses u WHERE true",
+                        "ORDER BY time_us, use_id");
+}
+
+typedef struct {
+    tv_buffer out;
+    audit_walk walk;
+    const tensorvet_result *result;
+    const tv_description *description;
+    int64_t description_size;
+} shown;
+
+static void print_description(shown *it) {
+    tv_json_writer *json = tv_json_writer_new(&it->out, TV_JSON_COMPACT);
+    tv_write_description(json, NULL, it->description);
+    tv_end_json_line(json);
+    drain(&it->out);
+}
+
+static void print_json(shown *it) {
+    tv_json_writer *json = tv_json_writer_new(&it->out, TV_JSON_COMPACT);
+    tv_open_object(json, NULL);
+    tv_write_result_members(json, it->result);
+    tv_write_description(json, "description", it->description);
+    tv_open_array(json, "uses");
+    while (next_window(&it->walk)) {
+        tv_rows uses = fetch_recipients(&it->walk);
+        for (size_t i = 0; i < uses.count; i++)
+            write_row(it->walk.arena, json, recipient_columns, uses.width, tv_row(uses, i));
+        drain(&it->out);
+    }
+    tv_close_array(json);
+    tv_close_object(json);
+    tv_end_json_line(json);
+    drain(&it->out);
+}
+
+static void append_facts(tv_buffer *out, const audit_source *source, tv_datum id) {
+    static const char *const labels[] = {"key",          "verdict",   "rules digest",
+                                         "kind",         "op",        "target",
+                                         "failed rules", "overrides", "not checked"};
+    tv_rows rows =
+        fetch_sql(out->arena, source,
+                  "SELECT key, verdict, rules_digest, kind, op_type, target, failed_rules,"
+                  " overrides, not_checked, time_us, host FROM audit_verdicts"
+                  " WHERE verdict_id = ? ORDER BY time_us LIMIT 1",
+                  TV_PARAMETERS(id));
+    if (!rows.count)
+        return;
+    for (size_t i = 0; i < TV_COUNT(labels); i++)
+        if (rows.data[i].size)
+            append_line(out, "%-13s %s", labels[i], rows.data[i].text);
+    const tv_datum *origin = rows.data + TV_COUNT(labels);
+    append_line(out, "%-13s %s on %s", "first checked",
+                local_time_text(out->arena, origin[0].integer), origin[1].text);
+}
+
+static void append_diagnostics(tv_buffer *out, const audit_source *source, tv_datum id) {
+    static const char *const labels[] = {"at", "when", "hint"};
+    tv_rows rows = fetch_sql(out->arena, source,
+                             "SELECT path, witness, hint, severity, rule, message"
+                             " FROM audit_diagnostics WHERE verdict_id = ? ORDER BY position",
+                             TV_PARAMETERS(id));
+    for (size_t i = 0; i < rows.count; i++) {
+        const tv_datum *row = tv_row(rows, i);
+        tv_append_string(out, "\n");
+        append_line(out, "%s[%s]: %s", row[3].text, row[4].text, row[5].text);
+        for (size_t j = 0; j < TV_COUNT(labels); j++)
+            if (row[j].size)
+                append_line(out, "  %s: %s", labels[j], row[j].text);
+    }
+}
+
+static void print_text(shown *it, const audit_request *request, tv_datum id) {
+    append_facts(&it->out, request->source, id);
+    append_diagnostics(&it->out, request->source, id);
+    if (it->result->omitted)
+        tv_append_format(&it->out, "\n%" PRIu64 " more diagnostics were omitted\n",
+                         it->result->omitted);
+    tv_append_string(&it->out, "\nDescription:\n  ");
+    if (it->description_size <= LARGEST_SHOWN_DESCRIPTION)
+        print_description(it);
+    else
+        append_line(&it->out, "%" PRId64 " bytes; --description prints it", it->description_size);
+    tv_append_string(&it->out, "\nReceived by:\n");
+    drain(&it->out);
+
+    audit_table table = START_TABLE(request, recipient_columns);
+    table.indent = "  ";
+    while (next_window(&it->walk))
+        print_rows(&table, fetch_recipients(&it->walk));
+    tv_append_string(&it->out, table.printed ? "" : "  no recorded use matches\n");
+    drain(&it->out);
+}
+
+static _Noreturn void raise_unknown_key(const audit_request *request) {
+    note_pruning(request);
+    tv_raise(request->arena, TENSORVET_UNAVAILABLE, "no recorded verdict has the key %s",
+             request->operand);
+}
+
+static void show_one(const audit_request *request, tv_datum *id, bool is_first) {
+    tv_arena *arena = tv_arena_scratch(request->arena);
+    stored_verdict stored;
+    if (!load_verdict(arena, request->source, id->integer, &stored))
+        raise_unknown_key(request);
+    audit_filter filter = request->filter;
+    filter.has_key = true;
+    filter.verdict_ids = (tv_rows){id, 1, 1};
+    shown it = {{.arena = arena},
+                start_walk(arena, request->source, &filter),
+                tv_decode_result(arena, stored.result),
+                tv_decode_description(arena, verified_description(arena, &stored)),
+                stored.description_size};
+    if (request->wants_description_only) {
+        print_description(&it);
+    } else if (request->format == AUDIT_JSON) {
+        print_json(&it);
+    } else {
+        tv_append_string(&it.out, is_first ? "" : "\n--- other hosts recorded this key so:\n\n");
+        print_text(&it, request, *id);
+    }
+    tv_arena_free(arena);
+}
+
+int audit_show(const audit_request *request) {
+    tv_rows ids = find_verdicts(request->arena, request->source, request->operand);
+    if (!ids.count)
+        raise_unknown_key(request);
+    if (request->format == AUDIT_CSV && !request->wants_description_only) {
+        audit_request list = *request;
+        list.filter.has_key = true;
+        list.filter.verdict_ids = ids;
+        return audit_list(&list);
+    }
+    for (size_t i = 0; i < (request->wants_description_only ? 1 : ids.count); i++)
+        show_one(request, &ids.data[i], i == 0);
+    if (!request->wants_description_only)
+        note_pruning(request);
+    return EXIT_VALID;
+}

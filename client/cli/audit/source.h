@@ -1,0 +1,34 @@
+/* The record, in a host's SQLite file or in the farm. Both have the same views, so each query is
+ * written once. Everything here may raise. */
+#ifndef TV_CLI_AUDIT_SOURCE_H
+#define TV_CLI_AUDIT_SOURCE_H
+
+#include "store/postgres/postgres.h"
+#include "store/sqlite.h"
+
+typedef struct audit_source {
+    const char *path; /* NULL for the farm */
+    sqlite3 *db;
+    const char *absent_wal; /* the log that must not appear while the file is read without locks */
+    tv_postgres *farm;
+} audit_source;
+
+/* Both close with the arena. */
+audit_source *open_database(tv_arena *arena, const char *path);
+audit_source *open_farm(tv_arena *arena, const char *conninfo);
+
+/* Start one with new_query(), and add to it. */
+typedef struct audit_query {
+    tv_buffer sql;
+    TV_VECTOR(tv_datum) values;
+} audit_query;
+
+audit_query new_query(tv_arena *arena, const char *sql);
+/* Each ? in `sql` takes the next of the values. */
+void add_sql(audit_query *query, const char *sql, tv_parameters values);
+/* The rows are in the query's arena. No transaction stays open. */
+tv_rows fetch(const audit_source *source, audit_query *query);
+tv_rows fetch_sql(tv_arena *arena, const audit_source *source, const char *sql,
+                  tv_parameters values);
+
+#endif

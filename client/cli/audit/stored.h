@@ -1,0 +1,23 @@
+/* A verdict as it was stored. */
+#ifndef TV_CLI_AUDIT_STORED_H
+#define TV_CLI_AUDIT_STORED_H
+
+#include "cli/audit/source.h"
+
+typedef struct stored_verdict {
+    tv_bytes key;
+    const char *verdict; /* the word that the views give */
+    tv_bytes rules_digest;
+    tv_bytes result;
+    tv_bytes description; /* canonical, or a zstd frame */
+    bool is_packed;
+    int64_t description_size;
+} stored_verdict;
+
+/* False if it has been pruned. May raise. */
+bool load_verdict(tv_arena *arena, const audit_source *source, int64_t id, stored_verdict *stored);
+
+/* The canonical description. Raises TENSORVET_MALFORMED unless it gives the stored key. */
+tv_bytes verified_description(tv_arena *arena, const stored_verdict *stored);
+
+#endif
