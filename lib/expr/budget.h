@@ -6,18 +6,25 @@
 enum {
     TV_REQUEST_STEPS = 400000000,
     /* Each query adds this to the request's steps, so that hard queries starve no easy one. */
-    TV_STEPS_EARNED_BY_QUERY = 5000,
+    TV_STEPS_EARNED_BY_QUERY = 10000,
     TV_QUERY_STEPS = 100000000,
     /* For making a point smaller, once one is found. */
     TV_SHRINK_STEPS = 5000000,
     TV_SHRUNK_SYMBOLS = 8,
 
+    /* What work costs. */
+    TV_STEPS_PER_SUMMAND = 4,
+    TV_STEPS_PER_LITERAL = 16,
+    TV_STEPS_PER_FAULT_TERM = 200,
+    TV_STEPS_PER_ISL_OPERATION = 8,
+    TV_ISL_CELLS_PER_STEP = 64, /* an operation on a larger problem costs more */
+
     /* The fast paths. */
     TV_SUBSTITUTION_STEPS = 2000, /* for one comparison, and as much again for each summand */
     TV_SUBSTITUTION_DEPTH = 24,
     TV_PROBES = 27,
-    TV_SMALL_DOMAIN_STEPS = 4000,        /* a domain this cheap is tried point by point */
-    TV_NONLINEAR_DOMAIN_STEPS = 2000000, /* and this cheap, if symbols multiply or divide */
+    TV_SMALL_DOMAIN_STEPS = 4000,       /* a domain this cheap is tried point by point */
+    TV_NONLINEAR_DOMAIN_STEPS = 200000, /* and this cheap, if symbols multiply or divide */
 
     /* The search. */
     TV_CASE_DEPTH = 600,

@@ -19,6 +19,9 @@ typedef enum tv_dependence {
 
 typedef TV_VECTOR(uint32_t) tv_symbol_numbers;
 
+/* Orders uint32_t for qsort(). */
+int tv_ascending(const void *a, const void *b);
+
 typedef struct tv_variable {
     const char *name;
     tv_term term; /* what the name stands for: its value's term, if it has a `value` */

@@ -8,7 +8,7 @@ enum {
     SHOWN_BINDINGS = 12
 };
 
-static int ascending(const void *a, const void *b) {
+int tv_ascending(const void *a, const void *b) {
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
     return (left > right) - (left < right);
 }
@@ -24,7 +24,7 @@ tv_symbol_numbers tv_symbols_behind(const tv_domain *domain, tv_symbol_numbers s
             break;
     }
     if (found.count)
-        qsort(found.at, found.count, sizeof *found.at, ascending);
+        qsort(found.at, found.count, sizeof *found.at, tv_ascending);
     return found;
 }
 

@@ -1,0 +1,170 @@
+/* The fast way to a proof. To show that p >= 0 holds nowhere, replace the last atom of p by the
+ * bound that makes p greatest, until what is left is negative by its range. This keeps the link
+ * that ranges alone lose. In a tail tile, with i <= q - 1 and q = (n + 63) / 64:
+ *
+ *     64 i - n - 1  <=  64 q - n - 65  <=  (n + 63) - n - 65  <  0 */
+#include "expr/prover/prover.h"
+
+enum {
+    JOINT_CLAIMS = 3
+};
+
+/* Polynomials that are all claimed to be at least 0. */
+typedef struct {
+    tv_polynomial at[JOINT_CLAIMS];
+    size_t count;
+} claims;
+
+typedef struct {
+    tv_solver *solver;
+    int64_t steps;
+} attempt;
+
+static tv_wide common_divisor(tv_wide a, tv_wide b) {
+    while (b) {
+        tv_wide rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* Of an atom that no atom of the polynomial comes after. */
+static tv_wide coefficient_of(tv_polynomial p, size_t atom) {
+    return p.count && p.at[p.count - 1].atom == atom ? p.at[p.count - 1].coefficient : 0;
+}
+
+static tv_polynomial replace_last(tv_arena *arena, tv_polynomial p, tv_polynomial replacement) {
+    p.count--;
+    return tv_combine(arena, 1, p, p.at[p.count].coefficient, replacement, 0);
+}
+
+/* With b > 0, b q = a - r, where the remainder r is less than b in size and has the sign of a. */
+static tv_polynomial replace_quotient(tv_arena *arena, tv_polynomial p, const tv_atom *quotient,
+                                      tv_wide divisor) {
+    tv_wide coefficient = p.at[--p.count].coefficient;
+    tv_wide remainder = coefficient > 0 ? (quotient->a_range.low >= 0 ? 0 : 1 - divisor)
+                                        : (quotient->a_range.high <= 0 ? 0 : divisor - 1);
+    tv_polynomial multiple = tv_combine(arena, 1, quotient->a, 0, TV_ZERO_POLYNOMIAL, -remainder);
+    tv_wide shared = common_divisor(tv_magnitude(coefficient), divisor);
+    return tv_combine(arena, divisor / shared, p, coefficient / shared, multiple, 0);
+}
+
+/* What is at least 0 wherever p is, without p's last atom. */
+static tv_polynomial weaken(tv_arena *arena, tv_polynomial p, const tv_atom *atom) {
+    bool wants_upper = p.at[p.count - 1].coefficient > 0;
+    tv_polynomial bound = wants_upper ? atom->b : atom->a;
+    if (atom->kind == TV_ATOM_SYMBOL && !bound.is_lost)
+        return replace_last(arena, p, bound);
+    tv_wide divisor;
+    if (atom->kind == TV_ATOM_QUOTIENT && tv_polynomial_is_constant(atom->b, &divisor) &&
+        divisor > 0)
+        return replace_quotient(arena, p, atom, divisor);
+    tv_wide end = wants_upper ? atom->range.high : atom->range.low;
+    if (tv_magnitude(end) >= TV_INFINITE)
+        return TV_LOST_POLYNOMIAL;
+    return replace_last(arena, p, tv_polynomial_of(arena, end, TV_ONE));
+}
+
+static bool contradict(attempt *work, claims all, unsigned depth);
+
+/* The atom equals one of its two operands, so it is enough to refute both. If both bound it on the
+ * side that every claim cares about, it is enough to refute one. */
+static bool contradict_operands(attempt *work, claims all, size_t number, unsigned depth) {
+    const tv_atom *atom = &work->solver->atoms.all.at[number];
+    bool needs_both = atom->kind == TV_ATOM_CHOICE;
+    for (size_t i = 0; i < all.count; i++) {
+        tv_wide coefficient = coefficient_of(all.at[i], number);
+        needs_both |= atom->kind == TV_ATOM_MIN ? coefficient < 0 : coefficient > 0;
+    }
+    for (size_t side = 0; side < 2; side++) {
+        claims replaced = all;
+        for (size_t i = 0; i < all.count; i++)
+            if (coefficient_of(all.at[i], number))
+                replaced.at[i] =
+                    replace_last(work->solver->step_arena, all.at[i], side ? atom->b : atom->a);
+        if (contradict(work, replaced, depth + 1) != needs_both)
+            return !needs_both;
+    }
+    return needs_both;
+}
+
+static bool contradict(attempt *work, claims all, unsigned depth) {
+    const tv_atoms *atoms = &work->solver->atoms;
+    while (work->steps > 0 && depth < TV_SUBSTITUTION_DEPTH) {
+        size_t last = TV_ONE;
+        for (size_t i = 0; i < all.count; i++) {
+            tv_polynomial p = all.at[i];
+            work->steps -= (int64_t)(p.count + 1) * TV_STEPS_PER_SUMMAND;
+            tv_range range = tv_polynomial_range(atoms, p, false);
+            if (range.high < 0)
+                return true;
+            if (range.low < 0 && p.count && p.at[p.count - 1].atom > last)
+                last = p.at[p.count - 1].atom;
+            if (range.low >= 0)
+                all.at[i] = TV_ZERO_POLYNOMIAL;
+        }
+        if (last == TV_ONE)
+            return false;
+        const tv_atom *atom = &atoms->all.at[last];
+        if (atom->kind == TV_ATOM_MIN || atom->kind == TV_ATOM_MAX || atom->kind == TV_ATOM_CHOICE)
+            return contradict_operands(work, all, last, depth);
+        for (size_t i = 0; i < all.count; i++)
+            if (coefficient_of(all.at[i], last))
+                all.at[i] = weaken(work->solver->step_arena, all.at[i], atom);
+    }
+    return false;
+}
+
+/* By the last few comparisons among the parts of a conjunction, if there are `fewest` or more. */
+static bool refute_comparisons(tv_solver *solver, tv_literals parts, size_t fewest) {
+    claims all = {0};
+    int64_t summands = 1;
+    for (size_t i = parts.count; i-- > 0 && all.count < JOINT_CLAIMS;) {
+        if (solver->terms->nodes.at[parts.at[i].term].kind != TV_TERM_LESS)
+            continue;
+        all.at[all.count] = tv_lower_comparison(solver, parts.at[i]);
+        summands += all.at[all.count++].count;
+    }
+    if (all.count < fewest)
+        return false;
+    int64_t allowed = (int64_t)tv_least(summands * TV_SUBSTITUTION_STEPS, TV_QUERY_STEPS / 25);
+    attempt work = {solver, allowed};
+    tv_arena_reset(solver->step_arena);
+    bool is_refuted = contradict(&work, all, 0);
+    tv_spend(solver, (size_t)(allowed - work.steps));
+    return is_refuted;
+}
+
+static bool refute(tv_solver *solver, tv_literal literal, unsigned depth);
+
+static bool refute_parts(tv_solver *solver, tv_literal literal, unsigned depth) {
+    tv_literals parts;
+    tv_connective connective = tv_unfold(solver, literal, &parts);
+    if (connective == TV_COMPARISON)
+        return refute_comparisons(solver, parts, 1);
+    /* From the end: a conjunction usually has its guards first and its fault last. */
+    for (size_t i = parts.count; i-- > 0;)
+        if (refute(solver, parts.at[i], depth + 1) == (connective == TV_ALL_OF))
+            return connective == TV_ALL_OF;
+    return connective == TV_ANY_OF || refute_comparisons(solver, parts, 2);
+}
+
+static bool refute(tv_solver *solver, tv_literal literal, unsigned depth) {
+    tv_term_facts *facts = tv_facts_of(solver, literal.term);
+    if (literal.is_negated ? !tv_range_holds(facts->range, 0)
+                           : !facts->range.low && !facts->range.high)
+        return true;
+    if (facts->is_tried[literal.is_negated])
+        return facts->is_refuted[literal.is_negated];
+    if (depth == TV_SUBSTITUTION_DEPTH || !tv_spend(solver, 1))
+        return false;
+    bool is_refuted = refute_parts(solver, literal, depth);
+    facts = tv_facts_of(solver, literal.term);
+    facts->is_tried[literal.is_negated] = true;
+    return facts->is_refuted[literal.is_negated] = is_refuted;
+}
+
+bool tv_refute(tv_solver *solver, tv_literal literal) {
+    return solver->has_fast_paths && refute(solver, literal, 0);
+}
