@@ -9,8 +9,7 @@
 
 enum {
     /* A gap on a later axis may open one on an earlier axis. */
-    PARTING_ROUNDS = 3,
-    PAIRS_PER_BOX = 512
+    PARTING_ROUNDS = 3
 };
 
 /* A box's first and last index on one axis. */
@@ -135,7 +134,7 @@ bool tv_find_intersection(tv_box_search *search, const tv_box *boxes, size_t box
         entries[count++].box = box;
         rank = box->offset.count > rank ? box->offset.count : rank;
     }
-    *search->allowance += PAIRS_PER_BOX * count;
+    *search->allowance += TV_PAIRS_PER_BOX * count;
     search->first = search->second = NULL;
 
     for (size_t step = 0; step < PARTING_ROUNDS * rank; step++) {

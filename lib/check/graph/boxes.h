@@ -24,6 +24,7 @@ typedef struct tv_box_search {
 
 /* An allowance to start with: enough for every pair of several thousand boxes. */
 #define TV_BOX_ALLOWANCE (UINT64_C(1) << 26)
+#define TV_PAIRS_PER_BOX 512
 
 /* False if the allowance ran out. */
 bool tv_find_intersection(tv_box_search *search, const tv_box *boxes, size_t box_count);

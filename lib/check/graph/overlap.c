@@ -93,7 +93,6 @@ void tv_vet_disjoint_pieces(tv_inspection *in, uint32_t tensor) {
 
 static bool is_atomic(const tv_inspection *in, uint32_t op) {
     return tv_has_flag(in, op, "op_attr_atomic_add", true) ||
-           tv_has_flag(in, op, "atomic_add", true) ||
            tv_equal(tv_op_at(in->graph, op)->type, "ATOMIC_RMW");
 }
 
