@@ -121,8 +121,9 @@ static void send_description(connection *link, tv_datum digest) {
 }
 
 static void send_backlog(connection *link) {
-    tv_batch batch;
-    while (!link->farm->has_sent_much &&
+    /* Going on past the newest batch would follow a busy writer with a stream of tiny ones. */
+    tv_batch batch = {0};
+    while (!batch.is_newest && !link->farm->has_sent_much &&
            tv_outbox_next(link->arena, link->db, link->shipped, &batch)) {
         give_way_to_stop(link->farm, link->arena);
         for (size_t i = 0; i < batch.pieces_digests.count; i++)

@@ -81,21 +81,22 @@ bool tv_outbox_next(tv_arena *arena, sqlite3 *db, int64_t after, tv_batch *batch
      * leaves them, by an update, comes again under its new serial. */
     tv_rows bounds = tv_sqlite_query(
         arena, db,
-        "SELECT run.id, coalesce((SELECT min(id) - 1 FROM runs WHERE id > run.id), " LAST_SERIAL
-        "),"
+        "SELECT run.id, (SELECT min(id) - 1 FROM runs WHERE id > run.id), " LAST_SERIAL ","
         " (SELECT min(id) FROM (SELECT min(id) AS id FROM uses WHERE id > ?1"
         "  UNION ALL SELECT min(id) FROM repeats WHERE id > ?1))"
         " FROM (SELECT coalesce(max(id), (SELECT min(id) FROM runs)) AS id"
         "  FROM runs WHERE id <= ?1 + 1) run",
         TV_PARAMETERS(tv_sql_integer(after)));
     tv_datum run = bounds.data[0];
-    int64_t through = bounds.data[1].integer;
-    int64_t next_use = bounds.data[2].integer; /* pruning may have left a gap before it */
+    int64_t newest = bounds.data[2].integer;
+    int64_t through = bounds.data[1].type == TV_SQL_NULL ? newest : bounds.data[1].integer;
+    int64_t next_use = bounds.data[3].integer; /* pruning may have left a gap before it */
     if (through <= after)
         return false;
     if (next_use && through - next_use >= BATCH_SERIALS)
         through = next_use + BATCH_SERIALS - 1;
     batch->through = within_budget(arena, db, after, through);
+    batch->is_newest = batch->through == newest;
 
     tv_datum parameters[] = {tv_sql_integer(after), tv_sql_integer(batch->through), run};
     batch->json = *tv_sqlite_query(arena, db, batch_sql, (tv_parameters){parameters, 3}).data;

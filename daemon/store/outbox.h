@@ -8,6 +8,7 @@
 /* Rows of one run, with every verdict that they refer to: a batch needs no earlier one. */
 typedef struct tv_batch {
     int64_t through; /* the last serial that it covers */
+    bool is_newest;  /* no row had a later one when it was read */
     tv_datum json;
     tv_rows pieces_digests; /* of its large descriptions */
 } tv_batch;

@@ -48,6 +48,8 @@ static bool start_farm(tv_store *store, const char *conninfo, tv_error *error) {
 tv_store *tv_store_open(const tv_store_options *options, tv_error *error) {
     if (options->farm && !tv_postgres_accepts(options->farm, error))
         return NULL;
+    /* Counting its memory would put every thread's allocations behind one lock. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     tv_store *store = calloc(1, sizeof *store);
     if (!store) {
         tv_fail(error, TENSORVET_NO_MEMORY, "out of memory");

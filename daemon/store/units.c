@@ -40,7 +40,9 @@ bool tv_parse_duration(const char *text, int64_t *seconds) {
         {3600, {"h", "hour", "hours"}},         {86400, {"d", "day", "days"}},
         {7 * 86400, {"w", "week", "weeks"}},    {365 * 86400, {"y", "year", "years"}},
     };
-    return parse(text, units, TV_COUNT(units), seconds);
+    /* Whoever writes 6M may mean months, and must not be left with six minutes of record. */
+    size_t size = strlen(text);
+    return !(size && text[size - 1] == 'M') && parse(text, units, TV_COUNT(units), seconds);
 }
 
 bool tv_parse_size(const char *text, int64_t *bytes) {

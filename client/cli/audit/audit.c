@@ -84,7 +84,7 @@ static const char documentation[] =
     "  list           the uses of verdicts, oldest first (the default)\n"
     "  show KEY       one verdict, its description, and everyone who received it\n"
     "  summary        the hit rate, the top failing rules and the waivers in use\n"
-    "  replay         the verdicts that today's rules would change, and their builds\n"
+    "  replay         the verdicts that today's rules change, and their builds\n"
     "  pruned         what has been pruned, and why\n"
     "  hosts          the rules that each host runs\n"
     "  disagreements  the keys for which the farm's hosts gave different answers\n"
@@ -141,12 +141,6 @@ static void set_filter(arguments *parsed, int key, const char *text) {
     static const char *const verdicts[] = {"valid", "invalid", "unknown"};
     tv_arena *arena = parsed->request.arena;
     audit_filter *filter = &parsed->request.filter;
-    const char **as_given = key == OPTION_BUILD  ? &filter->build
-                            : key == OPTION_TOOL ? &filter->tool
-                            : key == OPTION_HOST ? &filter->host
-                            : key == OPTION_OP   ? &filter->op_type
-                            : key == OPTION_RULE ? &filter->rule
-                                                 : &parsed->key;
     switch (key) {
     case OPTION_SINCE:
         filter->time.first = parse_time(arena, text, tv_store_now()).first;
@@ -167,8 +161,23 @@ static void set_filter(arguments *parsed, int key, const char *text) {
     case OPTION_WAIVED:
         filter->is_waived = true;
         break;
+    case OPTION_BUILD:
+        filter->build = text;
+        break;
+    case OPTION_TOOL:
+        filter->tool = text;
+        break;
+    case OPTION_HOST:
+        filter->host = text;
+        break;
+    case OPTION_OP:
+        filter->op_type = text;
+        break;
+    case OPTION_RULE:
+        filter->rule = text;
+        break;
     default:
-        *as_given = text;
+        parsed->key = text;
     }
 }
 

@@ -1,10 +1,11 @@
 /* The commands that print the rows of one view. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/audit/audit.h"
 #include "cli/audit/times.h"
+#include "core/nearest.h"
+#include "core/rule.h"
 
 enum {
     TERMINAL_USES = 40
@@ -71,10 +72,28 @@ void note_pruning(const audit_request *request) {
                                  "SELECT max(newest_time_us) FROM audit_prunings WHERE uses > 0",
                                  TV_NO_PARAMETERS)
                            .data;
-    fflush(stdout);
     if (newest.type == TV_SQL_INTEGER && newest.integer >= request->filter.time.first)
-        fprintf(stderr, "note: uses up to %s have been pruned; see `tensorvet audit pruned`\n",
-                local_time_text(request->arena, newest.integer));
+        print_notice(request->arena, "note",
+                     "uses up to %s have been pruned; see `tensorvet audit pruned`",
+                     local_time_text(request->arena, newest.integer));
+}
+
+/* An empty list must not pass for a clean record when the name was only mistyped. */
+static void note_misspelling(const audit_request *request, const char *noun, const char *wanted,
+                             const char *select_names) {
+    if (!wanted)
+        return;
+    tv_rows names = fetch_sql(request->arena, request->source, select_names, TV_NO_PARAMETERS);
+    tv_nearest nearest = {.wanted = wanted};
+    for (size_t i = 0; i < names.count; i++) {
+        if (tv_rule_selected(names.data[i].text, wanted))
+            return;
+        tv_nearest_offer(&nearest, names.data[i].text);
+    }
+    if (nearest.best)
+        print_notice(request->arena, "note",
+                     "the nearest %s to \"%s\" in recent verdicts is \"%s\"", noun, wanted,
+                     nearest.best);
 }
 
 int audit_list(const audit_request *request) {
@@ -97,12 +116,19 @@ int audit_list(const audit_request *request) {
             uses.count = (size_t)limit - table.printed;
         print_rows(&table, uses);
     }
-    fflush(stdout);
     if (is_glance && start.is_cut)
-        fprintf(stderr, "note: these are the latest %" PRId64 " uses; --limit 0 lists all\n",
-                limit);
+        print_notice(request->arena, "note",
+                     "these are the latest %" PRId64 " uses; --limit 0 lists all", limit);
     if (!table.printed && request->format == AUDIT_TEXT)
-        fputs("no recorded use matches\n", stderr);
+        print_notice(request->arena, "note", "no recorded use matches");
+    if (!table.printed) {
+        note_misspelling(request, "rule", request->filter.rule,
+                         "SELECT DISTINCT rule FROM (SELECT rule FROM audit_failures"
+                         " ORDER BY verdict_id DESC LIMIT 10000) recent");
+        note_misspelling(request, "op type", request->filter.op_type,
+                         "SELECT DISTINCT op_type FROM (SELECT op_type FROM audit_verdicts"
+                         " ORDER BY verdict_id DESC LIMIT 10000) recent WHERE op_type IS NOT NULL");
+    }
     if (!start.is_cut)
         note_pruning(request);
     return EXIT_VALID;
@@ -113,7 +139,7 @@ static tv_rows print_view(const audit_request *request, audit_table table, const
     tv_rows rows = fetch_sql(request->arena, request->source, sql, TV_NO_PARAMETERS);
     print_rows(&table, rows);
     if (!rows.count && request->format == AUDIT_TEXT)
-        fprintf(stderr, "%s\n", if_empty);
+        print_notice(request->arena, "note", "%s", if_empty);
     return rows;
 }
 

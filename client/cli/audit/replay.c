@@ -106,7 +106,7 @@ static void print_text(const audit_request *request, tv_buffer *out, const tv_da
         append_line(out, "  no longer fails: %s", row[RULES_REMOVED].text);
     if (row[MESSAGE].size)
         append_line(out, "  %s", row[MESSAGE].text);
-    drain(out);
+    print_buffer(out);
     audit_table table = start_table(out->arena, AUDIT_TEXT, request->source->farm,
                                     columns + FINDING_WIDTH, BUILD_WIDTH);
     table.indent = "    ";
@@ -124,7 +124,7 @@ static void print_json(tv_buffer *out, const tv_datum *row, tv_rows builds) {
     tv_close_array(json);
     tv_close_object(json);
     tv_end_json_line(json);
-    drain(out);
+    print_buffer(out);
 }
 
 static void print_csv(audit_table *table, tv_datum *row, tv_rows builds) {
@@ -172,8 +172,8 @@ int audit_replay(const audit_request *request) {
     size_t corrupt = job.counts[RECHECK_CORRUPT];
     size_t total = job.counts[RECHECK_SAME] + changed + corrupt;
     fprintf(request->format == AUDIT_TEXT ? stdout : stderr,
-            "replayed %zu verdict%s: %zu changed, %zu corrupt\n", total, total == 1 ? "" : "s",
-            changed, corrupt);
+            "replayed %s: %zu changed, %zu corrupt\n", counted(arena, total, "verdict"), changed,
+            corrupt);
     note_pruning(request);
     return corrupt ? EXIT_ERROR : changed ? EXIT_INVALID : EXIT_VALID;
 }

@@ -35,7 +35,7 @@ static tv_rows fetch_recipients(const audit_walk *walk) {
 typedef struct {
     tv_buffer out;
     audit_walk walk;
-    const tensorvet_result *result;
+    tensorvet_result *result;
     const tv_description *description;
     int64_t description_size;
 } shown;
@@ -44,7 +44,7 @@ static void print_description(shown *it) {
     tv_json_writer *json = tv_json_writer_new(&it->out, TV_JSON_COMPACT);
     tv_write_description(json, NULL, it->description);
     tv_end_json_line(json);
-    drain(&it->out);
+    print_buffer(&it->out);
 }
 
 static void print_json(shown *it) {
@@ -57,12 +57,12 @@ static void print_json(shown *it) {
         tv_rows uses = fetch_recipients(&it->walk);
         for (size_t i = 0; i < uses.count; i++)
             write_row(it->walk.arena, json, recipient_columns, uses.width, tv_row(uses, i));
-        drain(&it->out);
+        print_buffer(&it->out);
     }
     tv_close_array(json);
     tv_close_object(json);
     tv_end_json_line(json);
-    drain(&it->out);
+    print_buffer(&it->out);
 }
 
 static void append_facts(tv_buffer *out, const audit_source *source, tv_datum id) {
@@ -113,14 +113,14 @@ static void print_text(shown *it, const audit_request *request, tv_datum id) {
     else
         append_line(&it->out, "%" PRId64 " bytes; --description prints it", it->description_size);
     tv_append_string(&it->out, "\nReceived by:\n");
-    drain(&it->out);
+    print_buffer(&it->out);
 
     audit_table table = START_TABLE(request, recipient_columns);
     table.indent = "  ";
     while (next_window(&it->walk))
         print_rows(&table, fetch_recipients(&it->walk));
     tv_append_string(&it->out, table.printed ? "" : "  no recorded use matches\n");
-    drain(&it->out);
+    print_buffer(&it->out);
 }
 
 static _Noreturn void raise_unknown_key(const audit_request *request) {
@@ -142,6 +142,7 @@ static void show_one(const audit_request *request, tv_datum *id, bool is_first) 
                 tv_decode_result(arena, stored.result),
                 tv_decode_description(arena, verified_description(arena, &stored)),
                 stored.description_size};
+    it.result->recorded = true;
     if (request->wants_description_only) {
         print_description(&it);
     } else if (request->format == AUDIT_JSON) {

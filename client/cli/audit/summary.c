@@ -139,7 +139,7 @@ static void print_json(const audit_request *request, const summary *it) {
     }
     tv_close_object(json);
     tv_end_json_line(json);
-    drain(&out);
+    print_buffer(&out);
 }
 
 static void print_csv_row(audit_table *table, const char *section, tv_datum name, tv_datum detail,

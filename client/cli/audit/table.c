@@ -1,6 +1,5 @@
 #include "cli/audit/table.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -13,12 +12,6 @@ enum {
     /* A longer cell pushes the rest of its own line, and widens no other. */
     WIDEST_COLUMN = 32,
 };
-
-void drain(tv_buffer *out) {
-    if (out->size && fwrite(out->at, out->size, 1, stdout) != 1)
-        tv_raise(out->arena, TENSORVET_UNAVAILABLE, "cannot write the output: %s", strerror(errno));
-    out->size = 0;
-}
 
 void append_line(tv_buffer *out, const char *format, ...) {
     va_list arguments;
@@ -206,7 +199,7 @@ void print_rows(audit_table *table, tv_rows rows) {
             tv_end_json_line(json);
         }
     }
-    drain(&out);
+    print_buffer(&out);
     tv_arena_free(out.arena);
     table->printed += rows.count;
 }

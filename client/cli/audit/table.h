@@ -2,6 +2,7 @@
 #ifndef TV_CLI_AUDIT_TABLE_H
 #define TV_CLI_AUDIT_TABLE_H
 
+#include "cli/common/terminal.h"
 #include "export/json.h"
 #include "store/rows.h"
 
@@ -48,8 +49,6 @@ void write_members(tv_arena *arena, tv_json_writer *json, const audit_column *co
 void write_row(tv_arena *arena, tv_json_writer *json, const audit_column *columns, size_t width,
                const tv_datum *row);
 
-/* Writes the buffer to standard output, and empties it. */
-void drain(tv_buffer *out);
 /* Appends a line in which users' text cannot steer a terminal. */
 void append_line(tv_buffer *out, const char *format, ...) TV_PRINTF(2, 3);
 

@@ -17,8 +17,9 @@
 /* clang-format on */
 
 /* tv_pq.clear is PQclear, and so on. */
-#define TV_LIBPQ_POINTER(name) __typeof__(PQ##name) *name; /* NOLINT(bugprone-macro-parentheses)   \
-                                                            */
+#define TV_LIBPQ_POINTER(name)                                                                     \
+    __typeof__(PQ##name) *name; /* NOLINT(bugprone-macro-parentheses)                              \
+                                 */
 extern struct tv_libpq { TV_LIBPQ_FUNCTIONS(TV_LIBPQ_POINTER) } tv_pq;
 
 /* Fills in tv_pq. Call it before any thread that uses it is started. */

@@ -98,8 +98,10 @@ static void require_farm(tv_arena *arena, tv_postgres *server) {
 
 tv_postgres *tv_postgres_connect(tv_arena *arena, const char *conninfo, tv_patience *patience,
                                  void *context) {
-    const char *const keywords[] = {"fallback_application_name", "dbname", "client_encoding", NULL};
-    const char *const values[] = {"tensorvet", conninfo, "UTF8", NULL};
+    /* What precedes dbname is a default. The timeout moves on from a host that drops packets. */
+    const char *const keywords[] = {"fallback_application_name", "tcp_user_timeout", "dbname",
+                                    "client_encoding", NULL};
+    const char *const values[] = {"tensorvet", "10000", conninfo, "UTF8", NULL};
     tv_postgres *server = TV_NEW(arena, tv_postgres, 1);
     *server = (tv_postgres){tv_pq.connectStartParams(keywords, values, 1), NULL, patience, context};
     tv_arena_defer(arena, disconnect, server);
