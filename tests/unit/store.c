@@ -1,0 +1,321 @@
+/* The store's transactions, pieces, pruning and migrations, on a real file. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "store/record.h"
+#include "store/schema.h"
+#include "store/units.h"
+#include "support/sample_graph.h"
+#include "unit/runner/unit.h"
+
+#define SECOND ((int64_t)1000000)
+#define DAY (SECOND * 86400)
+
+enum {
+    LARGE_OPS = 60000
+};
+
+static char folder[32];
+static tv_store_options options;
+static tv_rule_set *rules;
+static tv_store *store;
+static tv_error error;
+static int64_t now;
+
+static void reopen(void) {
+    tv_store_close(store);
+    store = tv_store_open(&options, &error);
+    ck_assert_msg(store, "%s", error.message);
+}
+
+static void set_up(void) {
+    static char path[64];
+    snprintf(folder, sizeof folder, "/tmp/tv-XXXXXX");
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/db", folder);
+    rules = tv_rule_set_new((tv_text_files){0}, &error);
+    options = (tv_store_options){
+        .path = path, .rules_digest = tv_rule_set_digest(rules), .max_age_seconds = 86400};
+    store = NULL;
+    now = tv_store_now();
+    reopen();
+}
+
+static void tear_down(void) {
+    tv_store_close(store);
+    tv_rule_set_free(rules);
+    static const char *const suffixes[] = {"", "-wal", "-shm"};
+    for (size_t i = 0; i < TV_COUNT(suffixes); i++) {
+        char path[64];
+        snprintf(path, sizeof path, "%s%s", options.path, suffixes[i]);
+        unlink(path);
+    }
+    rmdir(folder);
+}
+
+static const tv_record *graph_record(size_t ops, uint64_t seed) {
+    const tv_request *request =
+        tv_prepare(test_arena, rules, sample_graph_bytes(test_arena, ops, seed));
+    return tv_record_prepare(test_arena, request, tv_decide(test_arena, request, NULL));
+}
+
+static void commit(void) {
+    ck_assert_msg(tv_store_commit(store, &error), "%s", error.message);
+}
+
+typedef struct {
+    int64_t verdict;
+    int64_t use;
+} ids;
+
+static ids put(const tv_record *record, int64_t time) {
+    ids made;
+    tv_store_begin(store);
+    tv_store_put_verdict(store, record, time, &made.verdict);
+    tv_store_put_use(store, &(tv_use){.verdict_id = made.verdict, .time = time}, &made.use);
+    commit();
+    return made;
+}
+
+static int64_t number(const char *sql) {
+    sqlite3 *db = tv_sqlite_open(options.path, SQLITE_OPEN_READONLY, &error);
+    int64_t found = tv_sqlite_query(test_arena, db, sql, TV_NO_PARAMETERS).data->integer;
+    sqlite3_close(db);
+    return found;
+}
+
+static int maintain_at(int64_t time) {
+    int steps = 1;
+    while (tv_store_maintain(store, time))
+        ck_assert_int_lt(steps++, 1000);
+    return steps;
+}
+
+static tv_store_statistics statistics(void) {
+    tv_store_statistics it;
+    tv_store_get_statistics(store, &it);
+    return it;
+}
+
+static void assert_counts_are_true(void) {
+    ck_assert_int_eq(statistics().uses, number("SELECT count(*) FROM audit_uses"));
+    ck_assert_int_eq(statistics().verdicts, number("SELECT count(*) FROM audit_verdicts"));
+}
+
+static void assert_stale(ids gone) {
+    int64_t unused;
+    tv_store_begin(store);
+    ck_assert_int_eq(tv_store_put_use(store, &(tv_use){.verdict_id = gone.verdict}, &unused),
+                     TV_STORE_MISSING);
+    ck_assert_int_eq(tv_store_add_repeats(store, gone.use, 1, now), TV_STORE_MISSING);
+    commit();
+}
+
+START_TEST(a_verdict_is_put_once_and_readers_see_it_when_committed)
+{
+    const tv_record *record = graph_record(3, 1);
+    const uint8_t *key = record->result->key;
+    tv_store_reader *reader = tv_store_reader_open(store, &error);
+    tv_stored_verdict found;
+    int64_t first;
+    int64_t second;
+    tv_store_begin(store);
+    ck_assert_int_eq(tv_store_put_verdict(store, record, now, &first), TV_STORE_WRITTEN);
+    ck_assert_int_eq(tv_store_put_verdict(store, record, now, &second), TV_STORE_FOUND);
+    ck_assert_int_eq(first, second);
+    ck_assert_int_eq(tv_store_find(store, key, test_arena, &found, &error), TV_STORE_FOUND);
+    ck_assert_int_eq(tv_store_reader_find(reader, key, test_arena, &found, &error),
+                     TV_STORE_MISSING);
+    commit();
+    ck_assert_int_eq(tv_store_reader_find(reader, key, test_arena, &found, &error), TV_STORE_FOUND);
+    ck_assert_int_eq(found.id, first);
+    ck_assert_uint_eq(found.result.size, tv_record_result(record).size);
+    ck_assert_mem_eq(found.result.at, tv_record_result(record).at, found.result.size);
+    tv_store_reader_close(reader);
+}
+END_TEST
+
+START_TEST(the_ids_of_a_failed_commit_never_name_another_row)
+{
+    const tv_record *large = graph_record(LARGE_OPS, 1);
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){128 << 10, limit.rlim_max});
+    ids undone = {0};
+    tv_store_begin(store);
+    tv_store_put_verdict(store, large, now, &undone.verdict);
+    tv_store_put_use(store, &(tv_use){.verdict_id = undone.verdict}, &undone.use);
+    bool is_committed = tv_store_commit(store, &error);
+    setrlimit(RLIMIT_FSIZE, &limit);
+    ck_assert(!is_committed);
+    ck_assert_ptr_nonnull(strstr(statistics().faults[0], options.path));
+
+    put(graph_record(3, 2), now);
+    ck_assert_str_eq(statistics().faults[0], "");
+    assert_stale(undone);
+    assert_counts_are_true();
+    ck_assert_int_eq(number("SELECT count(*) FROM pieces"), 0);
+}
+END_TEST
+
+static bool put_one_piece(const tv_record *record) {
+    tv_store_begin(store);
+    bool has_more = tv_store_put_piece(store, record);
+    commit();
+    return has_more;
+}
+
+START_TEST(pieces_go_on_after_a_restart_and_are_pruned_when_given_up)
+{
+    const tv_record *finished = graph_record(LARGE_OPS, 1);
+    const tv_record *given_up = graph_record(LARGE_OPS, 2);
+    ck_assert(put_one_piece(finished) && put_one_piece(given_up) && put_one_piece(given_up));
+    reopen();
+    maintain_at(now);
+    ck_assert_int_eq(number("SELECT count(*) FROM pieces"), 3);
+    while (put_one_piece(finished))
+        continue;
+    put(finished, now);
+
+    maintain_at(now + DAY / 2);
+    ck_assert_int_eq(number("SELECT sum(length(data)) FROM pieces"), (int64_t)finished->description.size);
+    ck_assert_int_eq(number("SELECT count(*) FROM loose_pieces"), 0);
+    maintain_at(now + 2 * DAY);
+    ck_assert_int_eq(number("SELECT count(*) FROM pieces"), 0);
+}
+END_TEST
+
+START_TEST(age_prunes_in_steps_and_spares_what_was_used_since)
+{
+    ids old = put(graph_record(3, 1), now - 3 * DAY);
+    const tv_record *reused = graph_record(3, 2);
+    for (int i = 0; i < 300; i++)
+        put(reused, now - 2 * DAY + i);
+    put(reused, now - DAY + SECOND);
+    ids repeated = put(graph_record(3, 3), now - DAY - SECOND);
+    int64_t never_used;
+    tv_store_begin(store);
+    tv_store_add_repeats(store, repeated.use, 5, now - DAY + SECOND);
+    tv_store_put_verdict(store, graph_record(3, 4), now - 2 * DAY, &never_used);
+    commit();
+    reopen();
+
+    ck_assert_int_gt(maintain_at(now), 4);
+    ck_assert_int_eq(number("SELECT sum(answers) FROM audit_uses"), 1 + 6);
+    ck_assert_int_eq(statistics().verdicts, 2);
+    ck_assert_int_eq(number("SELECT uses FROM audit_prunings WHERE reason = 'age'"), 301);
+    ck_assert_int_eq(number("SELECT verdicts FROM audit_prunings"), 2);
+    ck_assert_int_eq(number("SELECT oldest_time_us FROM audit_prunings"), now - 3 * DAY);
+    assert_stale(old);
+
+    maintain_at(now + DAY);
+    reopen();
+    assert_counts_are_true();
+    ck_assert_int_eq(number("SELECT count(*) FROM repeats") + statistics().uses, 0);
+    ck_assert_int_gt(put(reused, now).use, repeated.use);
+}
+END_TEST
+
+START_TEST(size_prunes_the_oldest_and_no_more_than_it_must)
+{
+    const tv_record *large = graph_record(LARGE_OPS, 1);
+    put(large, now - 2 * SECOND);
+    for (uint64_t i = 0; i < 50; i++)
+        put(graph_record(3, i), now - SECOND);
+    options.max_bytes = 4096 * number("PRAGMA page_count") - (int64_t)large->description.size / 2;
+    reopen();
+    maintain_at(now);
+    ck_assert_int_eq(statistics().uses, 50);
+    ck_assert_int_eq(number("SELECT uses FROM audit_prunings WHERE reason = 'size'"), 1);
+    ck_assert_ptr_nonnull(strstr(statistics().faults[1], "inside their retention"));
+    assert_counts_are_true();
+}
+END_TEST
+
+START_TEST(no_limits_prune_nothing)
+{
+    options.max_age_seconds = 0;
+    reopen();
+    put(graph_record(3, 1), 1);
+    maintain_at(now);
+    ck_assert_int_eq(statistics().uses, 1);
+}
+END_TEST
+
+START_TEST(each_change_of_rules_is_a_run)
+{
+    tv_store_set_rules(store, options.rules_digest);
+    maintain_at(now);
+    ck_assert_int_eq(number("SELECT count(*) FROM audit_runs"), 1);
+    tv_store_set_rules(store, (uint8_t[TENSORVET_DIGEST_SIZE]){0xab});
+    maintain_at(now);
+    ck_assert_int_eq(number("SELECT count(*) FROM audit_runs"), 2);
+    ck_assert_int_eq(number("SELECT sum(rules_digest LIKE 'ab00%') FROM audit_hosts"), 1);
+}
+END_TEST
+
+static bool upgrade_with(const char *sql) {
+    size_t count = tv_migrations.count;
+    tv_text_file *files = TV_NEW(test_arena, tv_text_file, count + 1);
+    memcpy(files, tv_migrations.at, count * sizeof *files);
+    files[count].text = sql;
+    sqlite3 *db = tv_open_for_writing(&options, (tv_text_files){files, count + 1}, &error);
+    bool is_open = db;
+    sqlite3_close(db);
+    return is_open;
+}
+
+START_TEST(a_migration_is_all_or_nothing_and_shuts_older_releases_out)
+{
+    put(graph_record(3, 1), now);
+    tv_store_close(store);
+    store = NULL;
+    ck_assert(!upgrade_with("DELETE FROM uses; SELECT no_such_column FROM uses"));
+    ck_assert_int_eq(number("PRAGMA user_version"), (int64_t)tv_migrations.count);
+    ck_assert(upgrade_with("ALTER TABLE uses ADD COLUMN added INTEGER DEFAULT 7"));
+    ck_assert_int_eq(number("SELECT sum(added) FROM uses"), 7);
+    ck_assert_ptr_null(tv_store_open(&options, &error));
+    ck_assert_ptr_nonnull(strstr(error.message, "newer tensorvet"));
+}
+END_TEST
+
+START_TEST(durations_and_sizes_are_read_as_typed)
+{
+    static const struct {
+        bool (*parse)(const char *, int64_t *);
+        const char *text;
+        int64_t value; /* -1: refused */
+    } cases[] = {
+        {tv_parse_duration, "0", 0},         {tv_parse_duration, "90d", 7776000},
+        {tv_parse_duration, "1.5 H", 5400},  {tv_parse_duration, "2 weeks", 1209600},
+        {tv_parse_duration, "90", -1},       {tv_parse_duration, "-1d", -1},
+        {tv_parse_duration, "0.1s", -1},     {tv_parse_duration, "", -1},
+        {tv_parse_duration, "1e3s", -1},     {tv_parse_duration, "6M", -1},
+        {tv_parse_size, "4096", 4096},       {tv_parse_size, "1.5kib", 1536},
+        {tv_parse_size, "10 GB", 10L << 30}, {tv_parse_size, "1,5G", -1},
+        {tv_parse_size, "9999999T", -1},     {tv_parse_size, "0x10", -1},
+    };
+    for (size_t i = 0; i < TV_COUNT(cases); i++) {
+        int64_t value;
+        ck_assert_msg((cases[i].parse(cases[i].text, &value) ? value : -1) == cases[i].value, "%s",
+                      cases[i].text);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, a_verdict_is_put_once_and_readers_see_it_when_committed);
+    tcase_add_test(tests, the_ids_of_a_failed_commit_never_name_another_row);
+    tcase_add_test(tests, pieces_go_on_after_a_restart_and_are_pruned_when_given_up);
+    tcase_add_test(tests, age_prunes_in_steps_and_spares_what_was_used_since);
+    tcase_add_test(tests, size_prunes_the_oldest_and_no_more_than_it_must);
+    tcase_add_test(tests, no_limits_prune_nothing);
+    tcase_add_test(tests, each_change_of_rules_is_a_run);
+    tcase_add_test(tests, a_migration_is_all_or_nothing_and_shuts_older_releases_out);
+    tcase_add_test(tests, durations_and_sizes_are_read_as_typed);
+}
