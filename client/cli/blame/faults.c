@@ -36,6 +36,13 @@ static bool has_unreadable_file(const step *at) {
     return false;
 }
 
+static bool has_rule(tv_strings rules, const char *selector) {
+    for (size_t i = 0; i < rules.count; i++)
+        if (tv_rule_selected(rules.at[i], selector))
+            return true;
+    return false;
+}
+
 static state state_of(const search *find, const snapshot **timeline, size_t at, const char *rule) {
     const snapshot *graph = timeline[at];
     if (!graph) {
@@ -45,16 +52,11 @@ static state state_of(const search *find, const snapshot **timeline, size_t at, 
                 return NOT_KNOWN;
         return has_unreadable_file(&find->line->steps.at[at]) ? NOT_KNOWN : HOLDS;
     }
-    bool has_bad_reference = false;
-    for (size_t i = 0; i < graph->broken.count; i++) {
-        if (tv_equal(graph->broken.at[i], rule))
-            return FAILS;
-        has_bad_reference |= tv_rule_selected(graph->broken.at[i], "graph.ref");
-    }
-    if (reported_count(graph, rule))
+    if (reported_count(graph, rule) || has_rule(graph->broken, rule))
         return FAILS;
     /* A bad reference keeps all other rules from running. */
-    return has_bad_reference && !tv_rule_selected(rule, "graph.ref") ? NOT_KNOWN : HOLDS;
+    bool is_hidden = has_rule(graph->broken, "graph.ref") && !tv_rule_selected(rule, "graph.ref");
+    return is_hidden || has_rule(graph->not_checked, rule) ? NOT_KNOWN : HOLDS;
 }
 
 static void name_origin(fault *found) {
@@ -126,10 +128,19 @@ static void add_if_grown(search *find, size_t earlier, const snapshot *old, cons
                           .new_graph = graph});
 }
 
-static bool is_reported_at(const step *at, const char *rule) {
-    for (size_t i = 0; i < at->graphs.count; i++)
-        if (reported_count(&at->graphs.at[i], rule))
+/* Whether some graph of the step was reported for the rule when it could last be checked for it. */
+static bool is_carried_at(search *find, size_t at, const char *rule) {
+    const step *then = &find->line->steps.at[at];
+    for (size_t i = 0; i < then->graphs.count; i++) {
+        if (!then->graphs.at[i].graph)
+            continue;
+        const snapshot **timeline = timeline_of(find, then->graphs.at[i].graph);
+        size_t known = at;
+        while (known > 0 && state_of(find, timeline, known, rule) == NOT_KNOWN)
+            known--;
+        if (timeline[known] && reported_count(timeline[known], rule))
             return true;
+    }
     return false;
 }
 
@@ -159,7 +170,7 @@ static void trace(search *find, size_t now, const snapshot *graph, const tensorv
             return;
         }
         /* A graph that is new took the fault over from the one that it was made of. */
-        if (!timeline[at] && then == HOLDS && is_reported_at(&steps[at], tally->rule))
+        if (!timeline[at] && then == HOLDS && is_carried_at(find, at, tally->rule))
             return;
         /* Before its stage a rule may fail by right, so a failure beyond a gap proves nothing. */
         int distance = passes_between(steps[at].place, steps[at + 1].place);

@@ -36,20 +36,28 @@ const void *history_inspect(history *past, size_t thread, tv_arena *into,
     return found;
 }
 
+static tv_strings copy_strings(tv_arena *arena, const char *const *texts, size_t count) {
+    tv_strings copy = {TV_NEW(arena, const char *, count), count};
+    for (size_t i = 0; i < count; i++)
+        copy.at[i] = copy_of(arena, texts[i]);
+    return copy;
+}
+
 static snapshot snapshot_of(tv_arena *arena, const outcome *item) {
     const tensorvet_result *result = item->result;
     const inspection *found = item->inspection;
     if (result->verdict == TENSORVET_ERROR)
         return (snapshot){item->file};
     snapshot graph = {
-        item->file,
-        copy_of(arena, item->function),
-        {TV_NEW(arena, sighting, result->diagnostic_count), result->diagnostic_count},
-        {TV_NEW(arena, tensorvet_tally, result->tally_count), result->tally_count},
-        {TV_NEW(arena, const char *, found->broken.count), found->broken.count},
-        found->output_count,
-        {copy_of(arena, found->loc.file ? found->loc.file : ""), found->loc.line},
-        result->omitted != 0,
+        .file = item->file,
+        .graph = copy_of(arena, item->function),
+        .sightings = {TV_NEW(arena, sighting, result->diagnostic_count), result->diagnostic_count},
+        .tallies = {TV_NEW(arena, tensorvet_tally, result->tally_count), result->tally_count},
+        .broken = copy_strings(arena, found->broken.at, found->broken.count),
+        .not_checked = copy_strings(arena, result->not_checked, result->not_checked_count),
+        .output_count = found->output_count,
+        .loc = {copy_of(arena, found->loc.file ? found->loc.file : ""), found->loc.line},
+        .has_omitted = result->omitted != 0,
     };
     for (size_t i = 0; i < graph.sightings.count; i++)
         graph.sightings.at[i] = sighting_copy(arena, sighting_in(item, i));
@@ -57,8 +65,6 @@ static snapshot snapshot_of(tv_arena *arena, const outcome *item) {
         graph.tallies.at[i] = *result->tallies[i];
         graph.tallies.at[i].rule = copy_of(arena, result->tallies[i]->rule);
     }
-    for (size_t i = 0; i < graph.broken.count; i++)
-        graph.broken.at[i] = copy_of(arena, found->broken.at[i]);
     return graph;
 }
 

@@ -13,6 +13,7 @@ typedef struct snapshot {
     TV_LIST(tensorvet_tally) tallies;
     /* The graph rules that it breaks, also those that do not apply at its stage. */
     tv_strings broken;
+    tv_strings not_checked;
     size_t output_count;
     tensorvet_location loc;
     bool has_omitted;

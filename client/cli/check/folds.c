@@ -9,7 +9,8 @@ enum {
     MAX_EXAMPLES = 8
 };
 
-/* The errors of one rule in one function, or its lesser diagnostics in all functions. */
+/* The errors of one rule in one function with its leaves, or its lesser diagnostics in all
+ * functions. */
 typedef struct {
     tensorvet_severity severity;
     sighting examples[MAX_EXAMPLES];
@@ -25,14 +26,29 @@ struct folds {
     tv_interner keys;
     TV_VECTOR(fold) by_key;
     tv_buffer key;
+    tv_interner graphs;
+    TV_VECTOR(const char *) owners; /* by graph */
     const input *first_file;
     bool has_several_files;
 };
 
 folds *folds_new(tv_arena *arena) {
     folds *all = TV_NEW(arena, folds, 1);
-    all->arena = all->keys.arena = all->key.arena = arena;
+    all->arena = all->keys.arena = all->graphs.arena = all->key.arena = arena;
     return all;
+}
+
+/* The function that a root or leaf was made from. The names of the passes' dumps give it, and those
+ * come before program.json. */
+static const char *owner_of(folds *all, const outcome *item) {
+    const char *named = item->file->place.function;
+    if (*named && !item->file->place.is_milestone) {
+        if (tv_intern(&all->graphs, item->function, strlen(item->function)) == all->owners.count)
+            TV_PUSH(all->arena, all->owners, named);
+        return named;
+    }
+    uint32_t graph = tv_interned(&all->graphs, item->function, strlen(item->function));
+    return graph == TV_NONE ? item->function : all->owners.at[graph];
 }
 
 static fold *fold_for(folds *all, const outcome *item, const char *rule,
@@ -40,7 +56,7 @@ static fold *fold_for(folds *all, const outcome *item, const char *rule,
     all->key.size = 0;
     tv_append_format(&all->key, "%d %s", (int)severity, rule);
     if (severity == TENSORVET_SEVERITY_ERROR)
-        tv_append_format(&all->key, " %s\n%s", item->file->run->directory, item->function);
+        tv_append_format(&all->key, " %s\n%s", item->file->run->directory, owner_of(all, item));
     uint32_t number = tv_intern(&all->keys, all->key.at, all->key.size);
     if (number == all->by_key.count)
         TV_PUSH(all->arena, all->by_key, (fold){severity});

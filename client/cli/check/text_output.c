@@ -12,8 +12,6 @@ typedef struct {
     field_locator locator;
     tv_arena *per_outcome;
     folds *folded;
-    tv_interner not_checked;
-    uint64_t silenced;
     bool has_invalid_pass_dump;
 } text_state;
 
@@ -90,11 +88,6 @@ static void deliver(void *state, const outcome *item) {
     else
         print_in_full(text, item);
 
-    for (size_t i = 0; i < result->not_checked_count; i++)
-        tv_intern(&text->not_checked, result->not_checked[i], strlen(result->not_checked[i]));
-    for (size_t i = 0; i < result->tally_count; i++)
-        if (result->tallies[i]->severity == TENSORVET_SEVERITY_ALLOWED)
-            text->silenced += result->tallies[i]->count;
     text->has_invalid_pass_dump |= result->verdict == TENSORVET_INVALID && item->function &&
                                    item->file->place.stage.when && !item->file->is_named;
     tv_arena_reset(text->per_outcome);
@@ -105,13 +98,6 @@ static void finish(void *state) {
     printer *out = text->out;
     folds_print(text->folded, out);
     print_summary(out, text->run);
-    if (text->not_checked.keys.count)
-        print_line(out, "  not checked: %s, for want of an optional fact%s",
-                   counted(out->scratch, text->not_checked.keys.count, "rule"),
-                   text->is_verbose ? "" : "; --verbose says which");
-    if (text->silenced)
-        print_line(out, "  allowed: %s",
-                   counted(out->scratch, text->silenced, "silenced diagnostic"));
     print_explain_pointer(out);
     if (text->has_invalid_pass_dump)
         print_line(out,
@@ -124,7 +110,6 @@ output text_output(session *run, bool has_colour, bool is_verbose) {
                          .out = printer_new(run->arena, has_colour),
                          .is_verbose = is_verbose,
                          .per_outcome = tv_arena_scratch(run->arena),
-                         .folded = folds_new(run->arena),
-                         .not_checked.arena = run->arena};
+                         .folded = folds_new(run->arena)};
     return (output){text, deliver, finish};
 }

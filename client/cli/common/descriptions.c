@@ -12,6 +12,7 @@
 enum {
     BATCH_COUNT = 256,
     BATCH_BYTES = 1 << 20, /* of JSON */
+    MAX_HELD_BYTES = 16 << 20,
 };
 
 struct description_reader {
@@ -19,7 +20,8 @@ struct description_reader {
     /* Scratch arenas, each reset when its name says, unless descriptions are kept. */
     tv_arena *per_description;
     tv_arena *per_batch;
-    tv_arena *per_file; /* or per several, whose descriptions share a batch */
+    tv_arena *per_file;
+    tv_arena *texts; /* of several files, whose descriptions share batches */
 
     outcome waiting[BATCH_COUNT]; /* without a result if they are among `encoded` */
     size_t waiting_count;
@@ -29,6 +31,8 @@ struct description_reader {
     bool is_delivering;
 
     const input *file;
+    tv_buffer text;
+    size_t held_bytes;
 };
 
 description_reader *description_reader_new(tv_arena *arena, session *run) {
@@ -37,6 +41,7 @@ description_reader *description_reader_new(tv_arena *arena, session *run) {
     reader->per_description = tv_arena_scratch(arena);
     reader->per_batch = tv_arena_scratch(arena);
     reader->per_file = tv_arena_scratch(arena);
+    reader->texts = tv_arena_scratch(arena);
     return reader;
 }
 
@@ -128,35 +133,42 @@ static void read_file(void *argument) {
     description_reader *reader = argument;
     const input *file = reader->file;
     int descriptor = stream_open(reader->per_file, file->path);
-    tv_buffer text = {.arena = reader->per_file};
+    tv_buffer *text = &reader->text;
     if (file->kind == INPUT_LINES) {
         flush_descriptions(reader);
         fflush(stdout);
-        char mark = read_first_line(descriptor, &text);
-        if (tv_sniff(reader->per_file, tv_buffer_bytes(&text)) == TV_CONTENT_DUMP) {
+        char mark = read_first_line(descriptor, text);
+        if (tv_sniff(reader->per_file, tv_buffer_bytes(text)) == TV_CONTENT_DUMP) {
             reader->is_delivering = true;
-            check_piped_dump(reader->run, file, descriptor, tv_buffer_bytes(&text));
+            check_piped_dump(reader->run, file, descriptor, tv_buffer_bytes(text));
             reader->is_delivering = false;
             return;
         }
         /* A first line that breaks off like this starts an indented document; a NUL is UTF-16. */
         bool is_document = mark == '{' || mark == '[' || mark == ',' || mark == '\0';
         if (!is_document && !reader->run->keeps_descriptions) {
-            read_lines(reader, descriptor, &text);
+            read_lines(reader, descriptor, text);
             return;
         }
     }
-    while (stream_read(descriptor, &text))
+    while (stream_read(descriptor, text))
         continue;
-    read_text(reader, tv_buffer_bytes(&text), 1);
+    read_text(reader, tv_buffer_bytes(text), 1);
 }
 
 void read_descriptions(description_reader *reader, const input *file) {
-    if (!reader->waiting_count)
-        recycle(reader, reader->per_file);
+    reader->held_bytes += reader->text.capacity;
+    if (reader->held_bytes > MAX_HELD_BYTES) {
+        flush_descriptions(reader);
+        recycle(reader, reader->texts);
+        reader->held_bytes = 0;
+    }
     reader->file = file;
+    reader->text = (tv_buffer){.arena = reader->texts};
     tv_error error;
-    if (tv_try(reader->per_file, read_file, reader, &error))
+    bool was_read = tv_try(reader->per_file, read_file, reader, &error);
+    tv_arena_reset(reader->per_file);
+    if (was_read)
         return;
     /* What goes wrong in reading is the file's result. What goes wrong after that ends the run. */
     if (reader->is_delivering)

@@ -11,6 +11,7 @@ typedef struct dump_run {
     bool has_pass_folders;
     tv_target evident_target; /* TV_NO_TARGET if nothing shows it */
     _Atomic bool enable_slice;
+    const struct loop_bounds *loop_bounds; /* NULL unless accesses are proved */
 } dump_run;
 
 /* The runs that were met so far. Start it as `dump_runs runs = {.directories.arena = arena}`. */

@@ -2,6 +2,7 @@
 
 #include "cli/common/equal_files.h"
 #include "cli/common/fill_in.h"
+#include "cli/common/loop_bounds.h"
 #include "cli/common/stream.h"
 #include "cli/common/workers.h"
 #include "core/limits.h"
@@ -73,6 +74,7 @@ static tv_description *in_its_run(tv_arena *arena, const check_options *options,
     tv_description *copy = tv_copy(arena, function, 1, sizeof *copy);
     copy->graph = tv_copy(arena, function->graph, 1, sizeof *copy->graph);
     copy->graph->enable_slice |= file->run->enable_slice;
+    add_loop_bounds(arena, file->run, copy);
     fill_in(arena, options, copy);
     if (!copy->target)
         copy->target = file->run->evident_target ? file->run->evident_target : TV_ASCEND910B;
@@ -203,6 +205,8 @@ static void free_jobs(void *argument) {
 
 dump_jobs *dump_jobs_start(tv_arena *arena, session *run, inputs files, progress *line) {
     const size_t *first_equal = find_equal_dumps(arena, files, run->options->jobs, line);
+    if (run->options->prove)
+        find_loop_bounds(arena, run->options, files);
     dump_jobs *jobs = TV_NEW(arena, dump_jobs, 1);
     jobs->job_of_file = TV_NEW(arena, size_t, files.count);
     for (size_t i = 0; i < files.count; i++) {

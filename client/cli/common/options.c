@@ -1,10 +1,12 @@
 #include "cli/common/options.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
 
 #include "core/limits.h"
+#include "expr/syntax.h"
 #include "import/pypto.h"
 #include "tensorvet/client.h"
 
@@ -109,6 +111,9 @@ static tv_optional_dim read_bound(check_options *options, const char *start, con
     int64_t value = strtoll(text, &rest, 10);
     if (!*rest && !errno)
         return (tv_optional_dim){{.value = value}, true};
+    tv_expr_error mistake;
+    if (!tv_parse(options->arena, text, TV_DIALECT_DIM, &mistake))
+        REFUSE(options, "--symbol: %s", tv_expr_error_text(options->arena, text, &mistake));
     return (tv_optional_dim){{.expression = text}, true};
 }
 

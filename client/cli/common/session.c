@@ -8,6 +8,7 @@
 session *session_open(tv_arena *arena, const check_options *options) {
     session *run = TV_NEW(arena, session, 1);
     *run = (session){.arena = arena, .options = options, .checker = checker_open(arena, options)};
+    run->totals.not_checked.arena = arena;
     return run;
 }
 
@@ -26,6 +27,12 @@ void session_deliver(session *run, const outcome *item) {
         sum->with_assumed_target += item->is_target_assumed;
         sum->by_target[item->target] += !item->is_target_assumed;
     }
+    sum->partly_checked += result->not_checked_count != 0;
+    for (size_t i = 0; i < result->not_checked_count; i++)
+        tv_intern(&sum->not_checked, result->not_checked[i], strlen(result->not_checked[i]));
+    for (size_t i = 0; i < result->tally_count; i++)
+        if (result->tallies[i]->severity == TENSORVET_SEVERITY_ALLOWED)
+            sum->silenced += result->tallies[i]->count;
     run->deliver(run->context, item);
 }
 

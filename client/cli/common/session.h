@@ -23,6 +23,9 @@ typedef struct totals {
     uint64_t unrecorded;
     uint64_t by_target[TV_TARGET_COUNT]; /* functions whose chip was given or evident */
     uint64_t with_assumed_target;
+    uint64_t silenced;
+    uint64_t partly_checked;
+    tv_interner not_checked; /* the rules that those lack */
 } totals;
 
 typedef struct session {

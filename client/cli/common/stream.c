@@ -4,6 +4,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* The JSON of the largest graph that the other limits allow is shorter. */
+enum {
+    MAX_HELD_MIB = 2048
+};
+
 static _Noreturn void raise_errno(tv_arena *arena) {
     char cause[128];
     tv_raise(arena, TENSORVET_UNAVAILABLE, "%s", strerror_r(errno, cause, sizeof cause));
@@ -25,6 +30,10 @@ int stream_open(tv_arena *arena, const char *path) {
 }
 
 bool stream_read(int descriptor, tv_buffer *into) {
+    if (into->size > (size_t)MAX_HELD_MIB << 20)
+        tv_raise(into->arena, TENSORVET_LIMIT,
+                 "a line or a document of descriptions is longer than the limit of %d MiB",
+                 MAX_HELD_MIB);
     char *room = tv_buffer_room(into, PIECE_BYTES);
     ssize_t got = TEMP_FAILURE_RETRY(read(descriptor, room, PIECE_BYTES));
     if (got < 0)

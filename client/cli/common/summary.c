@@ -4,6 +4,10 @@
 
 #include "cli/common/terminal.h"
 
+enum {
+    MAX_NAMED_RULES = 3
+};
+
 const char assumed_chip_note[] =
     "ascend910b is assumed where the dumps do not show the chip; --target names another";
 
@@ -41,9 +45,25 @@ static void print_verdicts(printer *out, const totals *sum) {
     print_verdict_line(out, worst, tv_buffer_string(&text));
 }
 
+static void print_not_checked(printer *out, const totals *sum) {
+    size_t count = sum->not_checked.keys.count;
+    tv_buffer names = {.arena = out->scratch};
+    for (size_t i = 0; i < count && i < MAX_NAMED_RULES; i++)
+        tv_append_format(&names, "%s%s", i ? ", " : "",
+                         (const char *)sum->not_checked.keys.at[i].at);
+    print_line(out, "  not checked: %s (%s%s), in %" PRIu64 " of them",
+               counted(out->scratch, count, "rule"), tv_buffer_string(&names),
+               count > MAX_NAMED_RULES ? ", ..." : "", sum->partly_checked);
+}
+
 void print_summary(printer *out, const session *run) {
     const totals *sum = &run->totals;
     print_verdicts(out, sum);
+    if (sum->partly_checked)
+        print_not_checked(out, sum);
+    if (sum->silenced)
+        print_line(out, "  allowed: %s",
+                   counted(out->scratch, sum->silenced, "silenced diagnostic"));
     if (sum->skipped_files)
         print_line(out, "  skipped: %s of other JSON",
                    counted(out->scratch, sum->skipped_files, "file"));
