@@ -44,4 +44,7 @@ tv_solution tv_solve_bound_fault(tv_solver *solver, tv_term bound, tv_faults fau
  * search. */
 bool tv_may_fault(tv_solver *solver, tv_term term, tv_faults faults);
 
+/* Likewise: true if its range shows that the term is never below 0. */
+bool tv_is_never_negative(tv_solver *solver, tv_term term);
+
 #endif

@@ -80,6 +80,10 @@ bool tv_may_fault(tv_solver *solver, tv_term term, tv_faults faults) {
     return tv_facts_of(solver, term)->possible_faults & faults;
 }
 
+bool tv_is_never_negative(tv_solver *solver, tv_term term) {
+    return tv_facts_of(solver, term)->range.low >= 0;
+}
+
 static tv_term own_fault_term(tv_solver *solver, tv_term term, tv_faults faults) {
     tv_terms *terms = solver->terms;
     tv_node node = terms->nodes.at[term];

@@ -1,0 +1,296 @@
+/* The accesses of a graph. Equal expressions are read once and equal accesses are proved once, and
+ * what is found is reported at every op that makes the access. */
+#include "check/access/access.h"
+#include "check/access/transfers.h"
+
+enum {
+    /* Of one rule at one op. A call that many ops share may make any number of accesses. */
+    FINDINGS_AT_OP = 100
+};
+
+static const tv_field graph_fields[] = {TV_OFFSET, TV_VALID_SHAPE, TV_RAW_SHAPE};
+
+typedef TV_VECTOR(tv_finding) finding_list;
+
+/* Ops that have the same spec and the same specs of tensors make the same accesses. */
+typedef struct {
+    TV_VECTOR(uint32_t) accesses;
+    finding_list findings;
+    bool is_judged;
+} site;
+
+typedef struct {
+    size_t rank;
+    const tv_entry **entries; /* by field, then by axis; NULL if the rank is too high */
+    finding_list findings;
+    uint32_t latest_site;
+    bool is_judged;
+} distinct_access;
+
+typedef struct {
+    tv_judge judge;
+    tv_arena *arena;
+    const tv_graph *graph;
+    tv_interner addresses; /* of expressions, so that a long shared one is hashed once */
+    TV_VECTOR(const tv_entry *) entry_by_address;
+    tv_interner dims;
+    TV_VECTOR(const tv_entry *) entry_by_dim;
+    tv_interner access_keys;
+    TV_VECTOR(distinct_access) accesses;
+    tv_interner site_keys;
+    TV_VECTOR(site) sites;
+
+} survey;
+
+static const tv_entry *entry_by_content(survey *s, tv_dim dim) {
+    /* An integer's key starts with a NUL, which no text holds. */
+    int64_t integer[] = {0, dim.value};
+    uint32_t number = dim.expression ? tv_intern(&s->dims, dim.expression, strlen(dim.expression))
+                                     : tv_intern(&s->dims, integer, sizeof integer);
+    if (number == s->entry_by_dim.count) {
+        bool is_skipped = dim.expression && tv_names_parameter(dim.expression);
+        const tv_entry *entry = is_skipped ? NULL : tv_read_entry(s->judge.domain, dim);
+        TV_PUSH(s->arena, s->entry_by_dim, entry);
+    }
+    return s->entry_by_dim.at[number];
+}
+
+/* NULL if it names a parameter. */
+static const tv_entry *entry_of(survey *s, tv_dim dim) {
+    if (!dim.expression)
+        return entry_by_content(s, dim);
+    uint32_t number = tv_intern(&s->addresses, &dim.expression, sizeof dim.expression);
+    if (number == s->entry_by_address.count) {
+        const tv_entry *entry = entry_by_content(s, dim);
+        TV_PUSH(s->arena, s->entry_by_address, entry);
+    }
+    return s->entry_by_address.at[number];
+}
+
+/* Most accesses of a large graph are integers and fine, and need no terms. */
+static bool is_plainly_inside(const tv_access *access) {
+    uint64_t values[TV_COUNT(graph_fields)][TV_ACCESS_RANK];
+    for (size_t i = 0; i < TV_COUNT(graph_fields); i++) {
+        for (size_t axis = 0; axis < access->offset.count; axis++) {
+            tv_dim dim = tv_field_of(access, graph_fields[i]).at[axis];
+            if (dim.expression || dim.value < 0)
+                return false;
+            values[i][axis] = (uint64_t)dim.value;
+        }
+    }
+    return !tv_clamp(access->offset.count, values[0], values[1], values[2]);
+}
+
+/* False if the access cannot be checked here. */
+static bool add_access(survey *s, site *place, const tv_access *access) {
+    size_t rank = access->offset.count, count = 0;
+    if (!rank || access->valid_shape.count != rank || access->raw_shape.count != rank)
+        return false;
+    if (rank <= TV_ACCESS_RANK && is_plainly_inside(access))
+        return true;
+    const tv_entry *entries[TV_COUNT(graph_fields) * TV_ACCESS_RANK];
+    for (size_t i = 0; rank <= TV_ACCESS_RANK && i < TV_COUNT(graph_fields); i++) {
+        for (size_t axis = 0; axis < rank; axis++) {
+            entries[count] = entry_of(s, tv_field_of(access, graph_fields[i]).at[axis]);
+            if (!entries[count++])
+                return false;
+        }
+    }
+    uint32_t number = count ? tv_intern(&s->access_keys, entries, count * sizeof *entries)
+                            : tv_intern(&s->access_keys, &rank, sizeof rank);
+    if (number == s->accesses.count)
+        TV_PUSH(s->arena, s->accesses,
+                (distinct_access){rank,
+                                  count ? tv_copy(s->arena, entries, count, sizeof *entries) : NULL,
+                                  .latest_site = TV_NONE});
+    uint32_t site_number = (uint32_t)(place - s->sites.at);
+    if (s->accesses.at[number].latest_site != site_number)
+        TV_PUSH(s->arena, place->accesses, number);
+    s->accesses.at[number].latest_site = site_number;
+    return true;
+}
+
+static uint32_t first_spec(const tv_graph *graph, tv_refs tensors) {
+    bool is_good =
+        tensors.count && tensors.at[0] >= 0 && (size_t)tensors.at[0] < graph->tensor_spec.count;
+    return is_good ? graph->tensor_spec.at[tensors.at[0]] : TV_NONE;
+}
+
+static const tv_tensor_spec *spec_at(const tv_graph *graph, uint32_t position) {
+    return position == TV_NONE ? NULL : &graph->tensor_specs.at[position];
+}
+
+static bool has_transfer(const tv_op_spec *spec) {
+    return spec->transfer && spec->transfer_kind != TV_CONVERT && !spec->transfer->unreadable;
+}
+
+static tv_finding unreadable_transfer(survey *s) {
+    const tv_rule *rule = &tv_access_rules.at[TV_RULE_UNPROVEN];
+    tensorvet_diagnostic *diagnostic = TV_NEW(s->arena, tensorvet_diagnostic, 1);
+    *diagnostic = (tensorvet_diagnostic){
+        .rule = rule->id,
+        .severity = tv_severity_of(s->judge.context, rule, rule->level),
+        .message = "its accesses are not known, because its attribute could not be decoded",
+        .hint = "check that the dump is whole, and from a release of PyPTO that is supported",
+        .loc.file = ""};
+    return (tv_finding){TV_RULE_UNPROVEN, diagnostic};
+}
+
+static site *new_site(survey *s) {
+    TV_PUSH(s->arena, s->sites, (site){0});
+    return &s->sites.at[s->sites.count - 1];
+}
+
+/* The first sites are those of the op specs' own lists of accesses. */
+static bool survey_specs(survey *s, bool *changes_layout) {
+    bool is_complete = true;
+    for (uint32_t i = 0; i < s->graph->op_specs.count; i++) {
+        const tv_op_spec *spec = &s->graph->op_specs.at[i];
+        site *place = new_site(s);
+        for (size_t k = 0; k < spec->accesses.count; k++) {
+            tv_access access = spec->accesses.at[k];
+            if (!tv_is_given(access.valid_shape))
+                access.valid_shape = access.shape;
+            is_complete &= add_access(s, place, &access);
+        }
+        if (spec->transfer && spec->transfer->unreadable)
+            TV_PUSH(s->arena, place->findings, unreadable_transfer(s));
+        changes_layout[i] = has_transfer(spec) && tv_changes_layout(spec);
+    }
+    return is_complete;
+}
+
+/* The site of each op's transfer, or TV_NONE. */
+static const uint32_t *survey_ops(survey *s) {
+    const tv_graph *graph = s->graph;
+    bool *changes_layout = TV_NEW(s->arena, bool, graph->op_specs.count);
+    bool is_complete = survey_specs(s, changes_layout);
+    uint32_t *sites = TV_NEW(s->arena, uint32_t, graph->op_spec.count);
+    for (size_t op = 0; op < graph->op_spec.count; op++) {
+        tv_poll(s->judge.context);
+        const tv_op_spec *spec = tv_op_at(graph, op);
+        sites[op] = TV_NONE;
+        is_complete &= !changes_layout[graph->op_spec.at[op]];
+        if (!has_transfer(spec) || changes_layout[graph->op_spec.at[op]])
+            continue;
+        uint32_t key[] = {graph->op_spec.at[op], first_spec(graph, tv_op_inputs(graph, op)),
+                          first_spec(graph, tv_op_outputs(graph, op))};
+        sites[op] = (uint32_t)graph->op_specs.count + tv_intern(&s->site_keys, key, sizeof key);
+        if (sites[op] < s->sites.count)
+            continue;
+        site *place = new_site(s);
+        tv_access access;
+        is_complete &= tv_transfer_access(s->arena, spec, spec_at(graph, key[1]),
+                                          spec_at(graph, key[2]), &access) &&
+                       add_access(s, place, &access);
+    }
+    if (!is_complete)
+        tv_leave_out(&s->judge, TV_RULE_OUT_OF_BOUNDS);
+    return sites;
+}
+
+static void judge_access(tv_judge *judge, const distinct_access *access) {
+    if (!access->entries) {
+        tv_dims dims = {.count = access->rank};
+        tv_check_rank(judge, &(tv_access){.offset = dims, .valid_shape = dims, .raw_shape = dims});
+        return;
+    }
+    tv_box_terms box = {.rank = access->rank, .extent = TV_VALID_SHAPE};
+    for (size_t i = 0; i < TV_COUNT(graph_fields); i++)
+        memcpy(box.at[graph_fields[i]], &access->entries[i * box.rank],
+               box.rank * sizeof *access->entries);
+    judge->box = &box;
+    if (tv_check_expressions(judge) && tv_check_box_arithmetic(judge))
+        tv_check_bounds(judge);
+    judge->box = NULL;
+}
+
+static void place_at_op(const survey *s, tensorvet_diagnostic *diagnostic, uint32_t op,
+                        bool is_of_transfer) {
+    static const char *const attributes[] = {[TV_VIEW] = ".view",
+                                             [TV_ASSEMBLE] = ".assemble",
+                                             [TV_COPY_IN] = ".copy_in",
+                                             [TV_COPY_OUT] = ".copy_out"};
+    const tv_op_spec *spec = tv_op_at(s->graph, op);
+    diagnostic->path = tv_format(s->arena, "graph.ops[%u]%s", op,
+                                 is_of_transfer         ? attributes[spec->transfer_kind]
+                                 : spec->accesses.count ? ".accesses"
+                                                        : "");
+    diagnostic->message =
+        tv_format(s->arena, "op %s (%s): %s", tv_excerpt(s->arena, s->graph->op_ids.at[op]),
+                  tv_excerpt(s->arena, spec->type), diagnostic->message);
+    diagnostic->ops = tv_copy(s->arena, &op, 1, sizeof op);
+    diagnostic->op_count = 1;
+}
+
+static void repeat(survey *s, tv_finding finding, uint32_t op, bool is_of_transfer) {
+    const tv_rule *rule = &tv_access_rules.at[finding.rule];
+    tensorvet_diagnostic *diagnostic = tv_report(s->judge.context, rule, rule->level);
+    if (!diagnostic)
+        return;
+    if (finding.diagnostic)
+        *diagnostic = *finding.diagnostic;
+    else
+        diagnostic->message = "it makes the same access as an earlier op";
+    place_at_op(s, diagnostic, op, is_of_transfer);
+}
+
+/* Reports at this op, and keeps copies that name no op for the next. */
+static void judge_first_time(survey *s, distinct_access *access, uint32_t op, bool is_of_transfer) {
+    access->is_judged = true;
+    s->judge.findings.count = 0;
+    judge_access(&s->judge, access);
+    for (size_t i = 0; i < s->judge.findings.count; i++) {
+        tv_finding finding = s->judge.findings.at[i];
+        tensorvet_diagnostic *reported = finding.diagnostic;
+        if (reported) {
+            finding.diagnostic = tv_copy(s->arena, reported, 1, sizeof *reported);
+            place_at_op(s, reported, op, is_of_transfer);
+        }
+        if (finding.rule != TV_RULE_POINTS_LEFT_OUT)
+            TV_PUSH(s->arena, access->findings, finding);
+    }
+}
+
+static void report_site(survey *s, site *place, uint32_t op, bool is_of_transfer) {
+    for (size_t i = 0; i < place->findings.count; i++)
+        repeat(s, place->findings.at[i], op, is_of_transfer);
+    if (place->is_judged)
+        return;
+    place->is_judged = true;
+    size_t counts[TV_ACCESS_RULE_COUNT] = {0};
+    for (size_t i = 0; i < place->accesses.count; i++) {
+        distinct_access *access = &s->accesses.at[place->accesses.at[i]];
+        for (size_t k = 0; k < access->findings.count; k++)
+            repeat(s, access->findings.at[k], op, is_of_transfer);
+        if (!access->is_judged)
+            judge_first_time(s, access, op, is_of_transfer);
+        for (size_t k = 0; k < access->findings.count; k++)
+            if (counts[access->findings.at[k].rule]++ < FINDINGS_AT_OP)
+                TV_PUSH(s->arena, place->findings, access->findings.at[k]);
+    }
+}
+
+void tv_check_graph_accesses(tv_context *context, const bool *selected) {
+    tv_arena *arena = context->arena;
+    survey s = {.judge = {.context = context, .selected = selected},
+                .arena = arena,
+                .graph = context->description->graph,
+                .addresses.arena = arena,
+                .dims.arena = arena,
+                .access_keys.arena = arena,
+                .site_keys.arena = arena};
+    if (!tv_make_domain(&s.judge))
+        return;
+    /* Reading declares symbols, and the solver needs them all. */
+    const uint32_t *sites = survey_ops(&s);
+    s.judge.solver = tv_solver_make(s.judge.domain, context->cancelled);
+    if (!tv_check_symbol_arithmetic(&s.judge))
+        return;
+    for (uint32_t op = 0; op < s.graph->op_spec.count; op++) {
+        tv_poll(context);
+        if (sites[op] != TV_NONE)
+            report_site(&s, &s.sites.at[sites[op]], op, true);
+        report_site(&s, &s.sites.at[s.graph->op_spec.at[op]], op, false);
+    }
+}

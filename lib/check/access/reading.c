@@ -1,0 +1,217 @@
+/* The rules that come before the others mean anything: rank, expressions and arithmetic. */
+#include "check/access/access.h"
+
+tv_dims tv_field_of(const tv_access *access, tv_field field) {
+    const tv_dims *fields[] = {&access->offset,    &access->shape,      &access->valid_shape,
+                               &access->raw_shape, &access->cell_shape, &access->stride_shape};
+    return *fields[field];
+}
+
+bool tv_is_given(tv_dims dims) {
+    return dims.given || dims.count;
+}
+
+static bool refuse_rank(tv_judge *judge, tv_field field, const char *message, const char *hint) {
+    tensorvet_diagnostic *diagnostic = tv_find(judge, TV_RULE_RANK);
+    if (diagnostic) {
+        diagnostic->path = tv_format(judge->context->arena, "access.%s", tv_field_names[field]);
+        diagnostic->message = message;
+        diagnostic->hint = hint ? hint : diagnostic->hint;
+    }
+    tv_stop(judge, TV_RULE_RANK);
+    return false;
+}
+
+bool tv_check_rank(tv_judge *judge, const tv_access *access) {
+    tv_arena *arena = judge->context->arena;
+    size_t rank = access->offset.count;
+    bool is_fine = true;
+    if (!tv_is_given(access->offset))
+        is_fine = refuse_rank(judge, TV_OFFSET, "offset is missing",
+                              "give the box's first index on each axis");
+    if (!tv_is_given(access->shape) && !tv_is_given(access->valid_shape))
+        is_fine = refuse_rank(judge, TV_VALID_SHAPE, "both shape and valid_shape are missing",
+                              "give the extent that is read or written as valid_shape");
+    if (!tv_is_given(access->raw_shape))
+        is_fine = refuse_rank(judge, TV_RAW_SHAPE, "raw_shape is missing",
+                              "give the extent of the buffer");
+    for (tv_field field = TV_SHAPE; tv_is_given(access->offset) && field < TV_FIELD_COUNT;
+         field++) {
+        tv_dims dims = tv_field_of(access, field);
+        if (tv_is_given(dims) && dims.count != rank)
+            is_fine = refuse_rank(judge, field,
+                                  tv_format(arena, "%s has rank %zu, but offset has rank %zu",
+                                            tv_field_names[field], dims.count, rank),
+                                  NULL);
+    }
+    size_t most = tv_is_given(access->cell_shape) ? TV_CELL_RANK : TV_ACCESS_RANK;
+    if (is_fine && (!rank || rank > most))
+        return refuse_rank(judge, TV_OFFSET,
+                           tv_format(arena, "the access has rank %zu, expected 1 to %zu%s", rank,
+                                     most, most == TV_CELL_RANK ? " with cell_shape" : ""),
+                           rank ? "merge adjacent axes that the box covers whole"
+                                : "describe a scalar as one axis of extent 1");
+    return is_fine;
+}
+
+static void refuse_expression(tv_judge *judge, const tv_expr_error *error, const char *path,
+                              const char *message) {
+    tv_access_rule rule =
+        error->problem == TV_EXPR_HUGE_NUMBER ? TV_RULE_OVERFLOW : TV_RULE_EXPRESSION;
+    tensorvet_diagnostic *diagnostic = tv_find(judge, rule);
+    if (diagnostic) {
+        diagnostic->path = path;
+        diagnostic->message = message;
+        diagnostic->hint = error->hint ? error->hint : diagnostic->hint;
+    }
+    tv_stop(judge, rule);
+}
+
+bool tv_make_domain(tv_judge *judge) {
+    tv_domain_error error = {0};
+    judge->domain = tv_domain_make(judge->context->arena, judge->context->description->symbols,
+                                   judge->selected != NULL, &error);
+    if (!judge->domain)
+        refuse_expression(judge, &error.cause, error.path, error.message);
+    return judge->domain;
+}
+
+const tv_entry *tv_read_entry(tv_domain *domain, tv_dim dim) {
+    tv_entry *entry = TV_NEW(domain->arena, tv_entry, 1);
+    entry->dim = dim;
+    tv_domain_read(domain, dim, &entry->value, &entry->named, &entry->error);
+    return entry;
+}
+
+/* An expression whose arithmetic is in question: an entry, or a symbol's bound. */
+typedef struct {
+    const char *text;
+    const char *path;
+    tv_dim_term value;
+    tv_symbol_numbers named;
+    bool is_bound;
+} arithmetic;
+
+static void note_left_out_points(tv_judge *judge, const arithmetic *subject) {
+    if (judge->has_left_out_points)
+        return;
+    judge->has_left_out_points = true;
+    tensorvet_diagnostic *diagnostic = tv_find(judge, TV_RULE_POINTS_LEFT_OUT);
+    if (!diagnostic)
+        return;
+    tv_arena *arena = judge->context->arena;
+    diagnostic->path = subject->path;
+    diagnostic->message =
+        tv_format(arena,
+                  "%s involves a free symbol; any points at which such an expression overflows or "
+                  "divides by zero were left out",
+                  tv_excerpt(arena, subject->text));
+}
+
+static void report_fault(tv_judge *judge, const arithmetic *subject, tv_faults fault,
+                         tv_solution solution, const char *goal) {
+    tv_access_rule rule = fault == TV_OVERFLOW ? TV_RULE_OVERFLOW : TV_RULE_DIVISION_BY_ZERO;
+    tensorvet_diagnostic *diagnostic =
+        tv_find(judge, solution.rests_on_free ? TV_RULE_UNPROVEN : rule);
+    if (diagnostic) {
+        tv_arena *arena = judge->context->arena;
+        tv_terms *terms = judge->domain->terms;
+        int64_t value;
+        tv_evaluate_at(terms, solution.point);
+        tv_evaluate(terms, subject->value.term, &value);
+        diagnostic->path = subject->path;
+        diagnostic->message =
+            tv_format(arena, "%s computes %s, which %s", tv_excerpt(arena, subject->text),
+                      tv_fault_text(terms, subject->value.term, fault),
+                      fault == TV_OVERFLOW ? "does not fit in 64 signed bits" : "is undefined");
+        if (subject->is_bound || judge->selected)
+            tv_set_witness_of(judge->domain, solution.point, subject->named, diagnostic);
+        else
+            tv_set_witness(judge->domain, solution.point, diagnostic);
+        tv_finish_at_point(judge, diagnostic, solution.rests_on_free ? goal : NULL);
+        if (solution.rests_on_free)
+            diagnostic->hint = tv_missing_facts(judge, TV_NONE, subject->named);
+    }
+    if (!solution.rests_on_free)
+        tv_stop(judge, rule);
+}
+
+static bool check_arithmetic(tv_judge *judge, const arithmetic *subject) {
+    if (subject->value.dependence == TV_NAMES_FREE) {
+        note_left_out_points(judge, subject);
+        return true;
+    }
+    bool is_fine = true;
+    for (tv_faults fault = TV_DIVISION_BY_ZERO; fault <= TV_OVERFLOW; fault++) {
+        const char *goal = fault == TV_OVERFLOW ? "nothing overflows" : "no divisor is 0";
+        tv_solution solution = (subject->is_bound ? tv_solve_bound_fault : tv_solve_fault)(
+            judge->solver, subject->value.term, fault);
+        if (solution.answer == TV_UNDECIDED)
+            tv_report_undecided(judge, subject->path, goal);
+        if (solution.answer == TV_POINT)
+            report_fault(judge, subject, fault, solution, goal);
+        is_fine &= solution.answer != TV_POINT || solution.rests_on_free;
+    }
+    return is_fine;
+}
+
+static bool check_bound(tv_judge *judge, const char *name, const char *side,
+                        tv_optional_dim bound) {
+    if (!bound.given || !bound.dim.expression)
+        return true;
+    const tv_entry *entry = tv_read_entry(judge->domain, bound.dim);
+    if (!tv_may_fault(judge->solver, entry->value.term, TV_ANY_FAULT))
+        return true;
+    const char *path = tv_format(judge->context->arena, "symbols.%s.%s", name, side);
+    return check_arithmetic(
+        judge, &(arithmetic){bound.dim.expression, path, entry->value, entry->named, true});
+}
+
+bool tv_check_symbol_arithmetic(tv_judge *judge) {
+    const tv_domain *domain = judge->domain;
+    tv_symbols declared = judge->context->description->symbols;
+    /* A fault in an outer bound would show again in all that names it. */
+    for (size_t i = 0; i < domain->order.count; i++) {
+        const tv_variable *variable = &domain->symbols.at[domain->order.at[i]];
+        if ((variable->min == TV_NONE ||
+             !tv_may_fault(judge->solver, variable->min, TV_ANY_FAULT)) &&
+            (variable->max == TV_NONE || !tv_may_fault(judge->solver, variable->max, TV_ANY_FAULT)))
+            continue;
+        const tv_symbol *symbol = &declared.at[domain->order.at[i]];
+        if (!check_bound(judge, symbol->name, "value", symbol->value) ||
+            !check_bound(judge, symbol->name, "min", symbol->min) ||
+            !check_bound(judge, symbol->name, "max", symbol->max))
+            return false;
+    }
+    return true;
+}
+
+bool tv_check_expressions(tv_judge *judge) {
+    bool is_fine = true;
+    for (tv_field field = 0; field < TV_FIELD_COUNT; field++) {
+        for (size_t axis = 0; axis < judge->box->rank; axis++) {
+            const tv_entry *entry = judge->box->at[field][axis];
+            if (!entry || !entry->error.problem)
+                continue;
+            refuse_expression(
+                judge, &entry->error, tv_entry_path(judge, field, axis),
+                tv_expr_error_text(judge->context->arena, entry->dim.expression, &entry->error));
+            is_fine = false;
+        }
+    }
+    return is_fine;
+}
+
+bool tv_check_box_arithmetic(tv_judge *judge) {
+    bool is_fine = true;
+    for (tv_field field = 0; field < TV_FIELD_COUNT; field++) {
+        for (size_t axis = 0; axis < judge->box->rank; axis++) {
+            const tv_entry *entry = judge->box->at[field][axis];
+            if (entry && tv_may_fault(judge->solver, entry->value.term, TV_ANY_FAULT))
+                is_fine &= check_arithmetic(
+                    judge, &(arithmetic){entry->dim.expression, tv_entry_path(judge, field, axis),
+                                         entry->value, entry->named, false});
+        }
+    }
+    return is_fine;
+}
