@@ -1,12 +1,14 @@
 """Runs every rule case embedded, then from a daemon's checkers, its memory and its database."""
 import functools
 import importlib
+import json
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from harness import Daemon, check, json_lines, rules_of, tensorvet
+from harness import BUILD, Daemon, check, json_lines, rules_of, tensorvet
 
 FAMILIES = {
     file.stem.removeprefix("cases_"): importlib.import_module(f"rules.{file.stem}").CASES
@@ -55,6 +57,15 @@ def test_every_path_gives_the_same_answer(family):
             from_disk = check_all(FAMILIES[family], daemon.socket)
     assert answers(fresh) == answers(from_memory) == answers(from_disk) == answers(embedded_results(family))
     assert {result["cache"] for result in from_memory + from_disk} == {"hit"}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_failed_allocation_is_an_error_wherever_it_falls(family):
+    sample = FAMILIES[family][::4]
+    done = subprocess.run([BUILD / "tests/starve"], capture_output=True, text=True,
+                          input="".join(json.dumps(case.description) + "\n" for case in sample))
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout) > 10 * len(sample)
 
 
 def test_every_rule_in_c_has_a_failing_and_a_passing_case():
