@@ -73,7 +73,7 @@ static void pass_token(tv_json_parser *parser) {
     parser->position = parser->piece_start + yajl_get_bytes_consumed(parser->yajl);
 }
 
-static const char *copy_text(tv_json_parser *parser, const void *text, size_t size) {
+static void check_text(tv_json_parser *parser, const void *text, size_t size) {
     size_t valid = tv_utf8_prefix(text, size);
     if (valid < size) {
         parser->fault = parser->position;
@@ -81,16 +81,35 @@ static const char *copy_text(tv_json_parser *parser, const void *text, size_t si
                  ((const char *)text)[valid] ? "a string is not UTF-8; save the file as UTF-8"
                                              : "a string holds \\u0000, which no name may");
     }
-    return tv_string(arena_of_elements(parser), text, size);
+}
+
+static const char *copy_text(tv_json_parser *parser, char *copy, const void *text, size_t size) {
+    bool is_ascii = true;
+    for (size_t i = 0; i < size; i++) {
+        copy[i] = ((const char *)text)[i];
+        is_ascii &= (signed char)copy[i] > 0;
+    }
+    if (!is_ascii)
+        check_text(parser, text, size);
+    return copy;
+}
+
+static const char *keep_text(tv_json_parser *parser, const void *text, size_t size) {
+    return copy_text(parser, TV_NEW(arena_of_elements(parser), char, size + 1), text, size);
+}
+
+/* With room for its key after it. */
+static tv_json *new_value(tv_json_parser *parser, size_t key_bytes) {
+    tv_json *value = tv_alloc(arena_of_elements(parser), 1, sizeof *value + key_bytes);
+    value->after = parser->position;
+    return value;
 }
 
 static tv_json *add_value(tv_json_parser *parser, tv_json_type type) {
     frame *open = innermost(parser);
-    tv_json *value = TV_NEW(arena_of_elements(parser), tv_json, 1);
+    tv_json *value = parser->member ? parser->member : new_value(parser, 0);
+    parser->member = NULL;
     value->type = type;
-    value->key = parser->key;
-    value->after = parser->key ? parser->before_key : parser->position;
-    parser->key = NULL;
     pass_token(parser);
     if (!open)
         return value;
@@ -146,7 +165,7 @@ static int on_number(void *parser, const char *text, size_t size) {
     if (!tv_whole_number(text, size, &magnitude) ||
         (is_negative && magnitude > (uint64_t)INT64_MIN)) {
         value->type = TV_JSON_REAL;
-        value->text = copy_text(parser, text, size);
+        value->text = keep_text(parser, text, size);
     } else {
         value->type = is_negative || magnitude <= INT64_MAX ? TV_JSON_INTEGER : TV_JSON_UNSIGNED;
         value->integer = (int64_t)(is_negative ? -magnitude : magnitude);
@@ -157,7 +176,7 @@ static int on_number(void *parser, const char *text, size_t size) {
 static int on_string(void *parser, const unsigned char *text, size_t size) {
     if (skips_token(parser))
         return 1;
-    const char *copy = copy_text(parser, text, size);
+    const char *copy = keep_text(parser, text, size);
     tv_json *value = add_value(parser, TV_JSON_STRING);
     value->text = copy;
     return complete(parser, value);
@@ -167,8 +186,8 @@ static int on_key(void *context, const unsigned char *text, size_t size) {
     tv_json_parser *parser = context;
     if (skips_token(parser))
         return 1;
-    parser->key = copy_text(parser, text, size);
-    parser->before_key = parser->position;
+    parser->member = new_value(parser, size + 1);
+    parser->member->key = copy_text(parser, (char *)(parser->member + 1), text, size);
     pass_token(parser);
     return 1;
 }

@@ -57,8 +57,7 @@ typedef struct tv_json_parser {
     tv_json_hooks hooks;
     struct yajl_handle_t *yajl;
     size_t piece_start;
-    const char *key;
-    size_t before_key;
+    tv_json *member; /* has its key, and waits for its value */
     size_t skipped_depth;
     size_t streams;
     TV_VECTOR(struct tv_json_frame) frames;

@@ -41,7 +41,8 @@ void tv_json_members(tv_json_parser *parser, const tv_json *object, const tv_jso
         *members[i].value = NULL;
     TV_EACH_JSON (value, object) {
         size_t i = 0;
-        while (i < count && !tv_json_has_key(value, members[i].key))
+        const char first = *value->key;
+        while (i < count && (*members[i].key != first || !tv_equal(value->key, members[i].key)))
             i++;
         if (i < count && *members[i].value)
             refuse_repeat(parser, value);

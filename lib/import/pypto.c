@@ -3,10 +3,10 @@
 
 #include "import/json_description.h"
 #include "import/pypto_function.h"
+#include "import/pypto_squeeze.h"
 
 enum {
     /* yajl reads a token that spans pieces from its start with each of them. */
-    PIECE_BYTES = 64 << 10,
     LONGEST_TOKEN_MIB = 4,
     PREAMBLE_BYTES = 3
 };
@@ -16,6 +16,7 @@ struct tv_dump_reader {
     int date;
     char preamble[PREAMBLE_BYTES];
     size_t preamble_size;
+    tv_squeezer *squeezer;
     size_t line;    /* at the start of the piece */
     tv_bytes piece; /* being parsed */
     tv_dump_symbols symbols;
@@ -103,6 +104,7 @@ tv_dump_reader *tv_dump_begin(tv_arena *arena, int date) {
     tv_dump_reader *reader = TV_NEW(arena, tv_dump_reader, 1);
     reader->date = date;
     reader->line = 1;
+    reader->squeezer = tv_squeezer_new(arena);
     reader->symbols = tv_dump_symbols_make(arena);
     reader->scratch = tv_arena_scratch(arena);
     tv_json_start(&reader->parser, arena, (tv_json_hooks){choose_mode, take, reader});
@@ -149,9 +151,10 @@ void tv_dump_feed(tv_dump_reader *reader, tv_bytes piece) {
         if (reader->preamble_size == PREAMBLE_BYTES)
             feed_preamble(reader);
     }
-    for (; at < piece.size; at += PIECE_BYTES)
-        feed_piece(reader, (tv_bytes){bytes + at, piece.size - at < PIECE_BYTES ? piece.size - at
-                                                                                : PIECE_BYTES});
+    for (; at < piece.size; at += TV_SQUEEZE_BYTES) {
+        size_t size = piece.size - at < TV_SQUEEZE_BYTES ? piece.size - at : TV_SQUEEZE_BYTES;
+        feed_piece(reader, tv_squeeze(reader->squeezer, (tv_bytes){bytes + at, size}));
+    }
 }
 
 static void end_text(void *parser) {

@@ -5,6 +5,7 @@
 
 #include "core/limits.h"
 #include "import/json_number.h"
+#include "import/pypto_squeeze.h"
 
 typedef struct tv_dump_raw {
     tv_dtype dtype;
@@ -58,12 +59,9 @@ static tv_json_mode mode_of_member(const tv_json *function, const tv_json *membe
 }
 
 tv_json_mode tv_function_mode(const tv_json *function, const tv_json *container) {
-    static const char *const bulky[] = {"static",      "sync_queue", "tile",
-                                        "invoke_info", "life_range", "validshape"};
     if (container->parent == function)
         return mode_of_member(function, container);
-    return container->key && has_key_among(container, bulky, TV_COUNT(bulky)) ? TV_JSON_SKIP
-                                                                              : TV_JSON_KEEP;
+    return container->key && tv_is_unneeded_key(container->key) ? TV_JSON_SKIP : TV_JSON_KEEP;
 }
 
 static const char *id_of(tv_json_parser *parser, const tv_json *magic) {
