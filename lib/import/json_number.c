@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    SAFE_DIGITS = 19 /* so many always fit in 64 bits */
+};
+
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
@@ -22,8 +26,9 @@ static int64_t exponent_of(const char *at, const char *end) {
     return *at == '-' ? -exponent : exponent;
 }
 
-/* With a fraction or an exponent: digits that stay right of the point must all be 0. */
-static bool whole_real(const char *at, const char *point, const char *end, uint64_t *magnitude) {
+/* With a fraction, an exponent or many digits. Those that stay right of the point must all be 0. */
+static bool whole_with_care(const char *at, const char *point, const char *end,
+                            uint64_t *magnitude) {
     const char *digits_end = point;
     while (digits_end < end && (is_digit(*digits_end) || *digits_end == '.'))
         digits_end++;
@@ -42,10 +47,11 @@ bool tv_whole_number(const char *text, size_t size, uint64_t *magnitude) {
     const char *first = text + (*text == '-');
     const char *end = text + size;
     const char *at = first;
-    bool fits = true;
-    for (*magnitude = 0; at < end && is_digit(*at); at++)
-        fits = fits && append_digit(magnitude, *at);
-    return at == end ? fits : whole_real(first, at, end, magnitude);
+    uint64_t wrapped = 0;
+    for (; at < end && is_digit(*at); at++)
+        wrapped = wrapped * 10 + (uint64_t)(*at - '0');
+    *magnitude = wrapped;
+    return (at == end && size <= SAFE_DIGITS) || whole_with_care(first, at, end, magnitude);
 }
 
 /* For this thread alone. Returns the locale to go back to. */

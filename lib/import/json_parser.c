@@ -84,14 +84,12 @@ static void check_text(tv_json_parser *parser, const void *text, size_t size) {
 }
 
 static const char *copy_text(tv_json_parser *parser, char *copy, const void *text, size_t size) {
-    bool is_ascii = true;
-    for (size_t i = 0; i < size; i++) {
-        copy[i] = ((const char *)text)[i];
-        is_ascii &= (signed char)copy[i] > 0;
-    }
-    if (!is_ascii)
+    size_t plain = 0;
+    while (plain < size && ((const signed char *)text)[plain] > 0)
+        plain++;
+    if (plain < size)
         check_text(parser, text, size);
-    return copy;
+    return memcpy(copy, text, size);
 }
 
 static const char *keep_text(tv_json_parser *parser, const void *text, size_t size) {

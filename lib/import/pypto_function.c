@@ -5,7 +5,6 @@
 
 #include "core/limits.h"
 #include "import/json_number.h"
-#include "import/pypto_squeeze.h"
 
 typedef struct tv_dump_raw {
     tv_dtype dtype;
@@ -42,9 +41,11 @@ static bool can_stream_ops(const tv_json *function) {
            member_so_far(function, "_total_subgraph_count");
 }
 
-static tv_json_mode mode_of_member(const tv_json *function, const tv_json *member) {
+tv_json_mode tv_function_mode(const tv_json *function, const tv_json *member) {
     static const char *const read_whole[] = {"incasts", "outcasts", "dynamic"};
     bool streams;
+    if (member->parent != function)
+        return TV_JSON_KEEP;
     if (tv_json_has_key(member, "rawtensors"))
         streams = true;
     else if (tv_json_has_key(member, "operations"))
@@ -56,12 +57,6 @@ static tv_json_mode mode_of_member(const tv_json *function, const tv_json *membe
         return has_key_among(member, read_whole, TV_COUNT(read_whole)) ? TV_JSON_KEEP
                                                                        : TV_JSON_SKIP;
     return streams && member->type == TV_JSON_ARRAY ? TV_JSON_STREAM : TV_JSON_KEEP;
-}
-
-tv_json_mode tv_function_mode(const tv_json *function, const tv_json *container) {
-    if (container->parent == function)
-        return mode_of_member(function, container);
-    return container->key && tv_is_unneeded_key(container->key) ? TV_JSON_SKIP : TV_JSON_KEEP;
 }
 
 static const char *id_of(tv_json_parser *parser, const tv_json *magic) {

@@ -53,7 +53,7 @@ tv_function_reader tv_function_reader_make(tv_json_parser *parser, tv_dump_symbo
                                            tv_arena *scratch);
 /* For a list or object within a function. Lists are streamed if all that they need came before
  * them, as it does in a file whose keys are still sorted. */
-tv_json_mode tv_function_mode(const tv_json *function, const tv_json *container);
+tv_json_mode tv_function_mode(const tv_json *function, const tv_json *member);
 void tv_function_take(tv_function_reader *reader, const tv_json *element);
 tv_dump_nesting tv_function_finish(tv_function_reader *reader, const tv_json *function, int date);
 

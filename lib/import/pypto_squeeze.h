@@ -1,6 +1,6 @@
-/* Shortens a dump's text before yajl sees it, without changing what it means, whether it is well
- * formed, or which line anything is on. yajl spends as long on a space as on any other byte, and a
- * dump is mostly indentation and unneeded members that repeat from op to op. */
+/* Shortens a dump's text before yajl sees it, without changing what is imported or which line
+ * anything is on. yajl spends as long on a space as on any other byte, and most of a dump is
+ * indentation, or members that nothing reads and that repeat from op to op. */
 #ifndef TV_IMPORT_PYPTO_SQUEEZE_H
 #define TV_IMPORT_PYPTO_SQUEEZE_H
 
@@ -15,8 +15,5 @@ typedef struct tv_squeezer tv_squeezer;
 tv_squeezer *tv_squeezer_new(tv_arena *arena);
 /* Takes the next piece, of TV_SQUEEZE_BYTES at most. The result is valid until the next call. */
 tv_bytes tv_squeeze(tv_squeezer *squeezer, tv_bytes piece);
-
-/* Whether nothing reads a list or object under this key, wherever in a function it is. */
-bool tv_is_unneeded_key(const char *key);
 
 #endif
