@@ -82,8 +82,9 @@ static void append_caption(const pen *p, const char *title, const tensorvet_resu
         append_paragraph(p, tv_format(arena, "`tensorvet check` lists %s",
                                       counted(arena, others, "more diagnostic")));
     if (s->ops.count < p->in->op_count)
-        append_paragraph(p, tv_format(arena, "showing %zu of %u ops, around %s", s->ops.count,
-                                      p->in->op_count, s->centre));
+        append_paragraph(
+            p, tv_format(arena, "showing %zu of %u ops, around %s; a + counts what is left out",
+                         s->ops.count, p->in->op_count, s->centre));
     else if (!p->in->op_count)
         append_paragraph(p, "the graph has no ops");
 }
@@ -328,7 +329,7 @@ void append_dot(tv_buffer *out, const scene *s, const char *title, const tensorv
     const pen p = {out, s, s->in, has_errors ? error_colours : warning_colours};
     tv_append_string(out,
                      "digraph tensorvet {\n  graph [fontname=Helvetica, fontsize=11, labelloc=t, "
-                     "labeljust=l, ranksep=0.3, pad=0.2, label=\"");
+                     "labeljust=l, newrank=true, ranksep=0.3, pad=0.2, label=\"");
     append_caption(&p, title, result);
     tv_append_string(out, " \\l\"];\n"
                           "  node [fontname=Helvetica, fontsize=10, shape=box, style=filled, "

@@ -127,7 +127,7 @@ static void vet_coverage(tv_inspection *in, uint32_t tensor, const piece *pieces
     for (size_t i = 0; fits && i < count; i++)
         fits = tv_element_count(shape_of(in, pieces[i].tensor), &part) && tv_add(sum, part, &sum);
     if (!fits)
-        tv_leave_unchecked(in, at_tensor(pieces[0].tensor, "raw_shape"),
+        tv_leave_unchecked(in, in->rule->id, at_tensor(pieces[0].tensor, "raw_shape"),
                            "an element count does not fit in 64 bits",
                            "check the shapes: no memory holds such a tensor");
     else if (sum != whole)

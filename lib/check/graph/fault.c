@@ -58,6 +58,8 @@ void tv_append_term(const tv_inspection *in, tv_buffer *text, tv_term term) {
 }
 
 const char *tv_place_path(tv_arena *arena, tv_place place) {
+    if (!place.list)
+        return place.field;
     tv_buffer path = {.arena = arena};
     tv_append_format(&path, "graph.%s", place.list);
     if (place.index != TV_NO_INDEX)
@@ -139,9 +141,10 @@ void tv_report_bad_reference(tv_inspection *in, tv_place place, tv_term holder, 
                  TEXT(verb), TEXT(noun), NUMBER(ref));
 }
 
-void tv_leave_unchecked(tv_inspection *in, tv_place place, const char *cause, const char *hint) {
+void tv_leave_unchecked(tv_inspection *in, const char *rule_id, tv_place place, const char *cause,
+                        const char *hint) {
     const tv_rule *gap = tv_graph_rule("graph.unchecked");
-    const tv_term terms[] = {TEXT(in->rule->id), TEXT(cause), NO_TERMS};
+    const tv_term terms[] = {TEXT(rule_id), TEXT(cause), NO_TERMS};
     tensorvet_diagnostic *diagnostic = describe(in, tv_report(in->context, gap, gap->level), place,
                                                 "{} was not checked: {}", terms);
     if (diagnostic)

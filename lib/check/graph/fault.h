@@ -10,7 +10,8 @@
 
 #include "check/graph/inspection.h"
 
-/* graph.list[index].field[item], as far as its parts are given. */
+/* graph.list[index].field[item], as far as its parts are given. Without a list, the field is the
+ * description's own. */
 typedef struct tv_place {
     const char *list;
     size_t index;
@@ -85,8 +86,9 @@ tensorvet_diagnostic *tv_fault(tv_inspection *in, tv_place place, const char *me
 void tv_report_bad_reference(tv_inspection *in, tv_place place, tv_term holder, const char *verb,
                              const char *noun, tv_ref ref);
 
-/* Says that the running rule could not be decided, which keeps the verdict from valid. */
-void tv_leave_unchecked(tv_inspection *in, tv_place place, const char *cause, const char *hint);
+/* Says that a selected rule could not be decided, which keeps the verdict from valid. */
+void tv_leave_unchecked(tv_inspection *in, const char *rule_id, tv_place place, const char *cause,
+                        const char *hint);
 
 /* For a message whose length varies. */
 void tv_append_term(const tv_inspection *in, tv_buffer *text, tv_term term);

@@ -38,7 +38,8 @@ static bool run_rule(tv_inspection *in, size_t position, tv_level level) {
     in->has_failed = false;
     tv_poll(in->context);
     if (schedule->needs_chip && in->target == TV_ASCEND310P)
-        tv_leave_unchecked(in, at_graph("checks"), "there is no data for ascend310p",
+        tv_leave_unchecked(in, in->rule->id, (tv_place){NULL, TV_NO_INDEX, "target"},
+                           "there is no data for ascend310p",
                            "check for another chip, or name the rule in \"skip\"");
     else if (schedule->each_op)
         visit_ops(in, schedule);

@@ -72,7 +72,7 @@ static void vet_disjoint(tv_inspection *in, uint32_t tensor, box_list boxes, con
         return;
     tv_box_search search = {in->context, in->scratch, &in->box_allowance};
     if (!tv_find_intersection(&search, boxes.at, boxes.count))
-        tv_leave_unchecked(in, at_tensor(tensor, NULL),
+        tv_leave_unchecked(in, in->rule->id, at_tensor(tensor, NULL),
                            "the tensor's pieces are too many and too irregular to compare",
                            "tile the tensor on a grid, or name the rule in \"skip\"");
     else if (search.first)

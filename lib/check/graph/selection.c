@@ -199,11 +199,11 @@ static void report_out_of_reach(tv_inspection *in) {
             tv_report_not_checked(in->context, ids.at[k]);
             if (covers_runnable_rule(checks.at[i]))
                 continue;
-            tv_rule asked = {.id = ids.at[k]};
-            in->rule = &asked;
-            tv_leave_unchecked(in, at_entry("checks", i), "it needs more than one graph holds",
+            tv_leave_unchecked(in, ids.at[k], at_entry("checks", i),
+                               k < tv_reserved_graph_rule_count
+                                   ? "the id is reserved for a check that tensorvet does not make"
+                                   : "only `tensorvet blame` can decide it",
                                "take it out of \"checks\"");
-            in->rule = NULL;
             break;
         }
     }
