@@ -1,7 +1,8 @@
 """Writes the directory of a whole compilation, in which chosen passes break the function."""
 from e2e import dumps
 
-PASSES = ["InferTensorFormat", "RemoveRedundantReshape", "AutoCast", "InferMemoryConflict", "RemoveUndrivenView",
+PASSES = ["InferTensorFormat", "RemoveRedundantReshape", "AutoCast", "InferMemoryConflict",
+          "RemoveUndrivenView",
           "ExpandFunction", "MergeViewAssemble", "SplitReshape", "SplitRawTensor", "SplitLargeFanoutTensor",
           "DuplicateOp"]
 KERNEL = "kernel_PATH0_hiddenfunc_5"

@@ -98,7 +98,8 @@ def test_a_fault_before_the_first_pass_is_the_front_ends(folder):
 
 def test_each_fault_has_its_own_pass(folder):
     compile_kernel(folder, {1: drop_producer, 3: forget_offset, 5: renumber, 7: read_garbage})
-    assert culprits(folder) == [(PASSES[1], UNDEFINED), (PASSES[3], "graph.view.dyn_offset"), (PASSES[7], UNDEFINED)]
+    assert culprits(folder) == [(PASSES[1], UNDEFINED), (PASSES[3], "graph.view.dyn_offset"),
+                                (PASSES[7], UNDEFINED)]
 
 
 def test_a_fault_that_comes_back_is_another(folder):
@@ -123,10 +124,12 @@ def test_a_precondition_of_a_later_pass_is_traced_to_the_pass_that_broke_it(fold
 def test_what_a_pass_must_establish_is_blamed_on_that_pass(folder):
     compile_kernel(folder, passes=[*PASSES, "AssignMemoryType"])
     [fault] = blame("--strict", folder)[1]
-    assert (fault["pass"], fault["rule"], fault["left_in_place"]) == ("AssignMemoryType", "graph.memory.unknown", True)
+    assert (fault["pass"], fault["rule"]) == ("AssignMemoryType", "graph.memory.unknown")
+    assert fault["left_in_place"]
 
 
-@pytest.mark.parametrize("missing, culprit", [([8], PASSES[4]), ([9], PASSES[4]), ([8, 9], None), ([7, 8], None)])
+@pytest.mark.parametrize("missing, culprit",
+                         [([8], PASSES[4]), ([9], PASSES[4]), ([8, 9], None), ([7, 8], None)])
 def test_a_gap_in_the_chain(folder, missing, culprit):
     paths = compile_kernel(folder, {4: drop_producer})
     for position in missing:
@@ -148,8 +151,8 @@ def partition(run, edits):
     """A tile graph that becomes a root and two leaves. `edits` is by pass and graph."""
     tile = dumps.chain(5)
     parts = {"tile": tile}
-    passes = [(27, "InferDynShape"), (28, "SubgraphToFunction"), (29, "InferParamIndex"), (38, "CodegenPreproc"),
-              (0, "DynAttrToStatic")]
+    passes = [(27, "InferDynShape"), (28, "SubgraphToFunction"), (29, "InferParamIndex"),
+              (38, "CodegenPreproc"), (0, "DynAttrToStatic")]
     for number, name in passes:
         strategy = "Strategy_00_PVC2_OOO" if number else "Strategy_01_ExecuteGraph"
         for when in ("Before", "After"):
@@ -163,21 +166,24 @@ def partition(run, edits):
             for part, f in parts.items():
                 if when == "After":
                     edits.get((name, part), id)(f)
-                suffix = {"tile": "", "root": "_ROOT"}.get(part, f"_LEAF_program_id_0{part}_{number}{len(when)}")
+                leaf_suffix = f"_LEAF_program_id_0{part}_{number}{len(when)}"  # the hash changes
+                suffix = {"tile": "", "root": "_ROOT"}.get(part, leaf_suffix)
                 dumps.write(dumps.pass_path(run, number, name, when, KERNEL + suffix, strategy), f)
 
 
 @pytest.mark.parametrize("edits, expected", [
     ({("InferDynShape", "tile"): drop_producer}, ["InferDynShape"]),
     ({("InferDynShape", "tile"): close_cycle}, ["InferDynShape"]),
-    ({("SubgraphToFunction", 0): drop_producer, ("SubgraphToFunction", 1): drop_producer}, ["SubgraphToFunction"]),
+    ({("SubgraphToFunction", 0): drop_producer, ("SubgraphToFunction", 1): drop_producer},
+     ["SubgraphToFunction"]),
     ({("InferParamIndex", 1): drop_producer, ("CodegenPreproc", 0): drop_producer},
      ["InferParamIndex", "CodegenPreproc"]),
     ({("DynAttrToStatic", "root"): read_garbage}, ["DynAttrToStatic"]),
 ])
 def test_roots_and_leaves_belong_to_their_function(folder, edits, expected):
     partition(folder, edits)
-    assert [(fault["function"], fault["pass"]) for fault in blame(folder)[1]] == [(KERNEL, name) for name in expected]
+    blamed = [(fault["function"], fault["pass"]) for fault in blame(folder)[1]]
+    assert blamed == [(KERNEL, name) for name in expected]
 
 
 def test_a_fault_keeps_its_pass_while_a_leaf_is_exempt_from_the_rule(folder):
@@ -209,7 +215,8 @@ def test_lost_outputs(folder):
     done = tensorvet("blame", "--embedded", "--format", "json", folder)
     [fault] = [fault for fault in json_lines(done.stdout) if fault["rule"] == lost]
     assert (done.returncode, fault["pass"], fault["severity"]) == (0, PASSES[3], "warning")
-    assert fault["changes"] == [{"action": "changed", "kind": "function", "id": KERNEL, "detail": "outputs [2] -> []"}]
+    assert fault["changes"] == [{"action": "changed", "kind": "function", "id": KERNEL,
+                                 "detail": "outputs [2] -> []"}]
     assert blame("--deny", lost, folder)[0] == 1 and culprits("--deny", lost, folder) == [(PASSES[3], lost)]
     assert (PASSES[3], lost) in culprits("--strict", folder)
     assert lost not in tensorvet("check", "--embedded", folder).stdout
@@ -231,8 +238,10 @@ def test_without_dumps_of_passes_it_says_how_to_get_them(folder):
     assert status == 2 and "compile_debug_mode" in failure["message"]
 
 
+@pytest.mark.threads
 def test_the_daemon_records_only_the_verdicts_of_check(folder, daemon):
     paths = compile_kernel(folder / "run", {4: drop_producer})
     done = tensorvet("blame", "--socket", daemon.socket, "--format", "json", folder / "run")
     assert json_lines(done.stdout) == blame(folder / "run")[1]
-    assert len(json_lines(tensorvet("audit", "list", "--db", daemon.db, "--format", "json").stdout)) == len(paths)
+    record = tensorvet("audit", "list", "--db", daemon.db, "--format", "json")
+    assert len(json_lines(record.stdout)) == len(paths)

@@ -82,10 +82,12 @@ static void enqueue(description_reader *reader, tv_description *description, out
         flush_descriptions(reader);
 }
 
-/* The text starts on line `first_line` of the file, and stays where it is until the next flush. */
-static void read_text(description_reader *reader, tv_bytes text, size_t first_line) {
+/* The text starts on line `first_line` of the file, and stays where it is until the next flush.
+ * False if it has no description. */
+static bool read_text(description_reader *reader, tv_bytes text, size_t first_line) {
     bool is_lines = reader->file->kind == INPUT_LINES;
     tv_json_cursor cursor = tv_json_cursor_make(text, is_lines ? TV_JSON_LINES : TV_JSON_DOCUMENT);
+    bool has_any = false;
     for (tv_json_item read; tv_next_description(&cursor, reader->per_description, &read);) {
         outcome item = {reader->file, .where = {text, read.offset, read.size, read.line, is_lines}};
         if (!read.description) {
@@ -94,7 +96,9 @@ static void read_text(description_reader *reader, tv_bytes text, size_t first_li
         }
         item.where.line += first_line - 1;
         enqueue(reader, read.description, item);
+        has_any = true;
     }
+    return has_any;
 }
 
 /* Reads on until the first line that is not blank has ended, and returns that line's last mark. */
@@ -153,7 +157,9 @@ static void read_file(void *argument) {
     }
     while (stream_read(descriptor, text))
         continue;
-    read_text(reader, tv_buffer_bytes(text), 1);
+    if (!read_text(reader, tv_buffer_bytes(text), 1) && file->kind == INPUT_DOCUMENT)
+        tv_raise(reader->per_file, TENSORVET_MALFORMED,
+                 "nothing to check: the file has no description");
 }
 
 void read_descriptions(description_reader *reader, const input *file) {
