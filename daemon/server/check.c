@@ -235,6 +235,7 @@ static void remember(check *self) {
     evaluation *work = &self->evaluation;
     cache *table = &server_of(self)->cache;
     if (self->is_leader) {
+        server_of(self)->counters.checker_runs += work->decided.record != NULL;
         self->verdict->decided = work->decided;
         work->decided = (decision){0};
         cache_set_size(table, &self->verdict->entry, verdict_size(self->verdict));

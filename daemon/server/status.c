@@ -68,6 +68,8 @@ static void add_requests(status *out, const counters *counts) {
     for (tensorvet_verdict i = 0; i <= TENSORVET_UNKNOWN; i++)
         label(COUNTER(out, "checks_total", counts->verdicts[i], "Descriptions answered."),
               "verdict", tv_verdict_name(i));
+    COUNTER(out, "checker_runs_total", counts->checker_runs,
+            "Verdicts that were worked out rather than looked up.");
     COUNTER(out, "cancelled_checks_total", counts->cancelled,
             "Checks given up because their client had gone.");
     uint64_t lookups = counts->hits + counts->misses;

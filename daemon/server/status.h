@@ -18,6 +18,7 @@ typedef struct counters {
     uint64_t hits;
     uint64_t misses;
     uint64_t unrecorded;
+    uint64_t checker_runs;
     uint64_t cancelled;
     uint64_t accepted_connections;
     uint64_t refused_connections;

@@ -21,12 +21,16 @@ def take_modules():
     return {name: sys.modules.pop(name) for name in list(sys.modules) if name.split(".")[0] == "tensorvet"}
 
 
+def generated_code(out):
+    sources = sorted((ROOT / "proto").rglob("*.proto"))
+    subprocess.run(["protoc", "-I", ROOT / "proto", f"--python_out={out}", *sources], check=True)
+    open(f"{out}/tensorvet/__init__.py", "w").close()
+
+
 def generate(*names):
+    """The generated package and the Python client have the same name, and must not hide each other."""
     with tempfile.TemporaryDirectory() as out:
-        sources = sorted((ROOT / "proto").rglob("*.proto"))
-        subprocess.run(["protoc", "-I", ROOT / "proto", f"--python_out={out}", *sources], check=True)
-        # The generated package and the Python client have the same name, and must not hide each other.
-        open(f"{out}/tensorvet/__init__.py", "w").close()
+        generated_code(out)
         hidden = take_modules()
         sys.path.insert(0, out)
         try:

@@ -1,0 +1,178 @@
+"""The daemon beside a bare echo, Redis and SQLite, and under load. Each row has a fresh daemon."""
+import itertools
+import os
+import re
+import socket
+import statistics
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from bench.measure import Row, interleaved, program
+from e2e.wire import HEADER, Client
+from harness import BUILD, Daemon, wait_until
+
+MB = 10**6
+
+
+@contextmanager
+def fresh_daemon():
+    with tempfile.TemporaryDirectory(prefix="tv-") as folder, Daemon(folder) as daemon:
+        yield daemon
+
+
+@contextmanager
+def running(*command, **options):
+    with subprocess.Popen(list(map(str, command)), **options) as process:
+        try:
+            yield process
+            assert process.poll() is None, f"{command[0]} ended early"
+        finally:
+            process.kill()
+
+
+def connect(path):
+    client = socket.socket(socket.AF_UNIX)
+    wait_until(lambda: client.connect_ex(str(path)) == 0, path)
+    return client
+
+
+def memory(daemon, kind):
+    return int(re.search(rf"{kind}:\s*(\d+)", Path(f"/proc/{daemon.process.pid}/status").read_text())[1]) << 10
+
+
+class Exchange:
+    """A request and its reply, to replay against a server."""
+
+    def __init__(self, path, greeting, request, reply):
+        self.arguments = [path, greeting, Path(f"{path}.request"), Path(f"{path}.reply")]
+        self.request, self.reply = request, reply
+        self.arguments[2].write_bytes(request)
+        self.arguments[3].write_bytes(reply)
+
+    def rate(self, clients, depth, count):
+        return lambda: program("replay", *self.arguments, clients, depth, count)[0]
+
+
+def repeated_op(daemon):
+    request = subprocess.check_output([BUILD / "tests/bench_calls", "request", "-", "0", "1"])
+    with Client(daemon.socket) as client:
+        for _ in range(2):
+            client.socket.sendall(request)
+            header = client.read(HEADER.size)
+            reply = header + client.read(HEADER.unpack(header)[0])
+    return Exchange(daemon.socket, "hello", request, reply)
+
+
+def round_trip():
+    with fresh_daemon() as daemon:
+        ours = repeated_op(daemon)
+        echo = Exchange(daemon.folder / "echo", "bare", ours.request, ours.reply)
+        with running(BUILD / "tests/bench_echo", echo.arguments[0], len(echo.request), echo.arguments[3]):
+            connect(echo.arguments[0]).close()
+            rate, peer = interleaved(ours.rate(1, 1, 8000), echo.rate(1, 1, 8000), rounds=15)
+    return Row("Repeated op query, one client, round trip", f"{1e6 / rate:.1f} µs",
+               f"bare epoll echo: {1e6 / peer:.1f} µs", peer / rate, "x its time", at_most=1.25)
+
+
+def resp(*words):
+    return b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(word), word) for word in words)
+
+
+def filled(encode, size):
+    """The longest filler whose encoding has no more than `size` bytes."""
+    return max((b"x" * length for length in range(size) if len(encode(b"x" * length)) <= size), key=len)
+
+
+def pipelined():
+    with fresh_daemon() as daemon:
+        ours = repeated_op(daemon)
+        key = filled(lambda word: resp(b"GET", word), len(ours.request))
+        value = filled(lambda word: resp(word)[4:], len(ours.reply))
+        path = daemon.folder / "redis"
+        redis = Exchange(path, "bare", resp(b"GET", key), resp(value)[4:])
+        with running("redis-server", "--port", 0, "--unixsocket", path, "--save", "", "--dir", daemon.folder,
+                     stdout=subprocess.DEVNULL), connect(path) as client:
+            client.sendall(resp(b"SET", key, value))
+            assert client.recv(100) == b"+OK\r\n"
+            rate, peer = interleaved(ours.rate(32, 16, 300000), redis.rate(32, 16, 300000))
+    return Row("Repeated op queries, 32 clients, 16 in flight each", f"{rate:,.0f} a second",
+               f"Redis GET: {peer:,.0f} a second", rate / peer, "x its throughput", at_least=1)
+
+
+def new_ops():
+    def both():
+        with fresh_daemon() as daemon:
+            [rate] = program("calls", "batches", daemon.socket, 0, 30000)
+            daemon.stop()
+            return rate, *program("sqlite_insert", daemon.db, daemon.folder / "copy.db", 1000)
+    rate, peer = map(statistics.median, zip(*(both() for _ in range(5))))
+    return Row("Distinct new ops in batches of 1,000, committed before the reply", f"{rate:,.0f} a second",
+               f"bare SQLite, the same rows: {peer:,.0f} a second", rate / peer, "x its throughput", at_least=0.5)
+
+
+def latency_beside_graphs():
+    numbers = itertools.count(100000, 100000)
+
+    def p99():
+        return program("calls", "latency", daemon.socket, next(numbers), 30000)[0]
+
+    def beside_graphs():
+        with running(BUILD / "tests/bench_send_graphs", daemon.socket, 1000000, next(numbers), 100000,
+                     stdout=subprocess.PIPE) as sender:
+            assert sender.stdout.readline()
+            return p99()
+
+    def beside_busy_core():
+        with running("sh", "-c", "while :; do :; done"):
+            return p99()
+
+    with fresh_daemon() as daemon:
+        ours, peer = interleaved(beside_graphs, beside_busy_core, rounds=5)
+    return Row("p99 of small queries, one in ten new, beside distinct million-op graphs", f"{ours * 1e6:.0f} µs",
+               f"beside a busy core: {peer * 1e6:.0f} µs", ours / peer, "x its time", at_most=5)
+
+
+def large_graphs():
+    numbers = itertools.count(0, 100)
+
+    def seconds(ops, count):
+        return lambda: statistics.median(program("send_graphs", daemon.socket, ops, next(numbers), count))
+
+    with fresh_daemon() as daemon:
+        large, small = interleaved(seconds(1000000, 1), seconds(100000, 5), rounds=5)
+        peak = memory(daemon, "VmHWM")
+    yield Row("A million-op graph through the daemon", f"{large * 1e3:.0f} ms", f"100,000 ops: {small * 1e3:.1f} ms",
+              large / small, "x its time", at_most=13)
+    yield Row("The daemon's peak memory for a million-op graph", f"{peak / MB:.0f} MB", "", peak / 1e6, "bytes an op",
+              at_most=400)
+
+
+def idle():
+    with fresh_daemon() as daemon:
+        resident = memory(daemon, "VmRSS") / MB
+    return Row("The idle daemon's resident memory", f"{resident:.1f} MB", "", resident, "MB", at_most=16)
+
+
+def endurance():
+    def after(first, count):
+        program("calls", "churn", daemon.socket, first, count)
+        wait_until(lambda: client.metric("connections") == 1, "the clients to go")
+        return memory(daemon, "VmRSS"), len(os.listdir(f"/proc/{daemon.process.pid}/fd"))
+
+    with fresh_daemon() as daemon, Client(daemon.socket) as client:
+        early, early_descriptors = after(100, 1000000)
+        late, late_descriptors = after(100000, 9000000)
+        cache = client.metric("cache_limit_bytes")
+    work = "after ten million requests from clients that come and go, one in a hundred new"
+    yield Row(f"Memory {work}", f"{late / MB:.0f} MB", f"after the first million: {early / MB:.0f} MB",
+              (late - early) / cache, "x the cache size more", at_most=1)
+    yield Row(f"Descriptors {work}", str(late_descriptors), f"after the first million: {early_descriptors}",
+              late_descriptors - early_descriptors, "more", at_most=0)
+
+
+def rows():
+    yield from (measure() for measure in (round_trip, pipelined, new_ops, latency_beside_graphs, idle))
+    yield from large_graphs()
+    yield from endurance()
