@@ -225,8 +225,13 @@ void clients_drop_all(clients *self) {
 
 /* ---- Time and memory ---- */
 
+static size_t allowance(const clients *self) {
+    size_t share = self->held < 2 * self->held_limit ? self->held_limit / self->count : 0;
+    return share > ALLOWANCE_BYTES ? share : ALLOWANCE_BYTES;
+}
+
 bool clients_allow_growth(clients *self, connection *asking) {
-    if (!clients_are_short_of_memory(self) || connection_holding(asking) < ALLOWANCE_BYTES ||
+    if (!clients_are_short_of_memory(self) || connection_holding(asking) < allowance(self) ||
         asking == self->favoured)
         return true;
     list_append(&self->starved, &asking->in_starved);

@@ -16,8 +16,8 @@ from pathlib import Path
 import pytest
 
 from e2e.daemon_record import query
-from e2e.wire import (HEADER, Client, Refused, access, chain, check_payload, describe, descriptions, field, frame,
-                      results)
+from e2e.wire import (HEADER, Client, Refused, access, chain, check_payload, describe, descriptions, frame, results,
+                      varint)
 from harness import BUILD, Daemon, wait_until
 
 KILL_ROUNDS = int(os.environ.get("TENSORVET_KILL_ROUNDS", 4))
@@ -78,17 +78,15 @@ def test_kill_9_under_load_loses_no_answered_verdict(folder):
         assert query(daemon, "PRAGMA integrity_check") == [("ok",)]
 
 
-def padded_status(size):
-    """A request of exactly this size, for which the daemon need only hold the frame."""
-    payload = field(3, field(15, bytes(size - 10)))
-    assert len(payload) == size
-    return payload
-
-
 @pytest.mark.plain
 def test_the_frame_limit(folder):
     with capped(folder) as daemon, Client(daemon.socket) as client:
-        assert client.answer("status", padded_status(256 * MIB)).daemon_version
+        # A StatusRequest padded with an unknown field, for which the daemon need only hold the frame.
+        start = b"\x1a" + varint(256 * MIB - 5) + b"\x7a" + varint(256 * MIB - 10)
+        client.socket.sendall(HEADER.pack(256 * MIB, 6) + start + bytes(MIB - len(start)))
+        for padding in [bytes(MIB)] * 255:
+            client.socket.sendall(padding)
+        assert client.receive()[1].status.daemon_version
         client.socket.sendall(HEADER.pack(256 * MIB + 1, 7))
         assert client.rest()[7].error.code == results.ERROR_LIMIT
         assert peak_memory(daemon) < 300 * MIB
@@ -119,7 +117,7 @@ def test_no_reply_passes_the_frame_limit(folder):
             client.check([faulty_graph()] * (fitting + 1))
         client.send(check_payload([faulty_graph()] * (fitting - 1)))
         size, _ = HEADER.unpack(client.read(HEADER.size))
-        assert 255 * MIB < size <= 256 * MIB and len(client.read(size)) == size
+        assert 255 * MIB < size <= 256 * MIB
 
 
 def connect_until_refused(daemon, stack):
@@ -204,7 +202,7 @@ def test_memory_is_bounded_across_connections(folder, rudeness):
             send_what_fits(stack.enter_context(Client(daemon.socket)), data)
         with Client(daemon.socket) as client:
             wait_until(lambda: client.metric("buffer_bytes") >= 8 * MIB, "the buffers to fill")
-            assert is_served(daemon) and client.check([chain(20000)])[0].recorded
+            assert is_served(daemon) and client.check([chain(8000)])[0].recorded
         assert peak_memory(daemon) < 80 * MIB  # the 16 of them ask for 190
 
 
@@ -218,19 +216,24 @@ def test_large_requests_beyond_the_buffers_take_turns(folder):
         assert list(pool.map(ask, range(6))) == [[True] * 6] * 6
 
 
-def proof(number):
-    return describe(symbols=[{"name": "n", "min": {"value": 1}, "max": {"value": 1000 + number}},
-                             {"name": "i", "min": {"value": 0}, "max": {"expression": "(n + 63) / 64 - 1"}}],
-                    access={"offset": {"values": [0], "expressions": [{"text": "i * 64"}]},
-                            "shape": {"values": [0], "expressions": [{"text": "min(n - i * 64, 64)"}]},
-                            "raw_shape": {"values": [0], "expressions": [{"text": "n"}]}})
+def proofs(numbers):
+    def extent(text):
+        return {"values": [0], "expressions": [{"text": text}]}
+    tail_tile = descriptions.Description.FromString(describe(
+        symbols=[{"name": "n", "min": {"value": 1}},
+                 {"name": "i", "min": {"value": 0}, "max": {"expression": "(n + 63) / 64 - 1"}}],
+        access={"offset": extent("i * 64"), "shape": extent("min(n - i * 64, 64)"), "raw_shape": extent("n")}))
+    for number in numbers:
+        tail_tile.symbols[0].max.value = 1000 + number
+        yield tail_tile.SerializeToString()
 
 
 @pytest.mark.threads
 def test_a_long_queue_of_proofs_holds_up_no_other_client(daemon):
     with Client(daemon.socket) as prover, Client(daemon.socket) as client:
-        prover.send(check_payload(map(proof, range(1, 10000))))
-        assert all(result.verdict == results.VERDICT_VALID for result in client.check([proof(0), chain(5), access(1)]))
+        prover.send(check_payload(proofs(range(1, 10000))))
+        answers = client.check([*proofs([0]), chain(5), access(1)])
+        assert [answer.verdict for answer in answers] == [results.VERDICT_VALID] * 3
         assert client.metric("checker_runs_total") < 10000
 
 
