@@ -225,8 +225,10 @@ void clients_drop_all(clients *self) {
 
 /* ---- Time and memory ---- */
 
+/* Those who came early keep the larger share that they had then. For 4,096 connections that adds
+ * up to 1 + 1/2 + 1/3... < 9 times the whole, hence the divisor. */
 static size_t allowance(const clients *self) {
-    size_t share = self->held < 2 * self->held_limit ? self->held_limit / self->count : 0;
+    size_t share = self->held_limit / 9 / self->count;
     return share > ALLOWANCE_BYTES ? share : ALLOWANCE_BYTES;
 }
 
@@ -238,28 +240,35 @@ bool clients_allow_growth(clients *self, connection *asking) {
     return false;
 }
 
+/* Nobody gets more turns by opening more connections. Then, the larger has more to give back. */
+static bool goes_first(const connection *a, const connection *b) {
+    for (holder_level level = 0; level < HOLDER_LEVELS; level++)
+        if (*a->tallies[level] != *b->tallies[level])
+            return *a->tallies[level] < *b->tallies[level];
+    return a->held > b->held;
+}
+
 static void feed_starved(clients *self) {
     if (self->favoured && (!clients_are_short_of_memory(self) ||
                            connection_holding(self->favoured) < ALLOWANCE_BYTES))
         self->favoured = NULL;
     if (self->favoured)
         return;
-    /* The largest has most to give back. */
-    connection *largest = NULL;
+    connection *chosen = NULL;
     LIST_EACH(node, &self->starved) {
         connection *starved = CONTAINER_OF(node, connection, in_starved);
         if (!clients_are_short_of_memory(self)) {
             list_remove(node);
             connection_wake(starved);
-        } else if (!largest || starved->held > largest->held) {
-            largest = starved;
+        } else if (!chosen || goes_first(starved, chosen)) {
+            chosen = starved;
         }
     }
-    if (!largest)
+    if (!chosen)
         return;
-    self->favoured = largest;
-    list_remove(&largest->in_starved);
-    connection_wake(largest);
+    self->favoured = chosen;
+    list_remove(&chosen->in_starved);
+    connection_wake(chosen);
 }
 
 bool clients_take_turns(clients *self) {

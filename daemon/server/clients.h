@@ -1,9 +1,9 @@
 /* The connections together, and what they share: the descriptors, the loop's time, and memory.
  *
- * Memory. While all connections together hold less than the limit, any may grow. From there to
- * twice the limit, each may grow to an equal share of the limit. Beyond that each keeps a small
- * allowance, enough for an op. Of those that need more, one at a time is favoured and may finish
- * what it has begun. Whoever holds more than the allowance and stalls meanwhile is soon dropped. */
+ * Memory. While all connections together hold less than the limit, any may grow. Beyond it, each
+ * may grow to an allowance, which is always enough for an op. Of those that need more, one at a
+ * time is favoured and may finish what it has begun. Whoever holds much and stalls is soon dropped.
+ */
 #ifndef TV_SERVER_CLIENTS_H
 #define TV_SERVER_CLIENTS_H
 

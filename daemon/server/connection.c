@@ -59,6 +59,10 @@ size_t connection_holding(const connection *self) {
     return self->reader.payload.end + self->request_bytes + self->answer_bytes + self->unsent.end;
 }
 
+bool connection_is_backed_up(const connection *self) {
+    return byte_queue_size(&self->unsent) >= MAX_UNSENT_BYTES;
+}
+
 bool connection_is_idle(const connection *self) {
     return !connection_holding(self) && !self->unread.end &&
            !frame_reader_is_inside_frame(&self->reader);
@@ -180,7 +184,7 @@ static bool may_take_input(connection *self) {
         return false;
     return self->request_count < MAX_OPEN_REQUESTS &&
            self->request_bytes < MAX_OPEN_REQUEST_BYTES &&
-           byte_queue_size(&self->unsent) < MAX_UNSENT_BYTES;
+           !connection_is_backed_up(self);
 }
 
 /* Returns what it had to leave. */

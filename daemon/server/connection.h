@@ -72,6 +72,8 @@ bool connection_close_if_abandoned(connection *self);
 
 /* The memory that it could give back by finishing what it has begun. */
 size_t connection_holding(const connection *self);
+/* Whether so much is unsent that no more work should start. Sending some of it gives a turn. */
+bool connection_is_backed_up(const connection *self);
 bool connection_is_idle(const connection *self);
 /* What the daemon waits for the client to do, or NULL. */
 const char *connection_awaited(const connection *self);

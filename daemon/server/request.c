@@ -10,6 +10,7 @@ enum {
     REPLY_HEADER_MAX = TV_FRAME_HEADER_SIZE + TV_FIELD_HEADER_MAX,
     /* A longer reply is not copied: it waits until it can be the connection's whole queue. */
     COPIED_REPLY_BYTES = 256 << 10,
+    MAX_OPEN_ANSWER_BYTES = 64 << 20, /* of one connection */
 };
 
 typedef struct request {
@@ -188,11 +189,21 @@ static void free_request(request *self) {
     free(self);
 }
 
+/* These limits hold even for a favoured connection. Its oldest request can always go on. */
+static bool may_start_check(const request *self) {
+    connection *caller = self->origin.connection;
+    bool is_oldest = caller->requests.next == &self->in_connection;
+    return self->rest.size && is_wanted(self) && !connection_is_backed_up(caller) &&
+           (caller->answer_bytes < MAX_OPEN_ANSWER_BYTES ||
+            (is_oldest && list_is_empty(&self->checks))) &&
+           check_may_start(caller);
+}
+
 /* With `has_time`, starts at least one check if it may. Returns whether the turn has time left. */
 static bool advance(request *self, bool has_time) {
     connection *caller = self->origin.connection;
     collect_checks(self);
-    while (has_time && self->rest.size && is_wanted(self) && check_may_start(caller)) {
+    while (has_time && may_start_check(self)) {
         start_check(self);
         collect_checks(self);
         has_time = connection_has_time(caller);

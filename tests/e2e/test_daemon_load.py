@@ -202,8 +202,20 @@ def test_memory_is_bounded_across_connections(folder, rudeness):
             send_what_fits(stack.enter_context(Client(daemon.socket)), data)
         with Client(daemon.socket) as client:
             wait_until(lambda: client.metric("buffer_bytes") >= 8 * MIB, "the buffers to fill")
-            assert is_served(daemon) and client.check([chain(8000)])[0].recorded
+            assert is_served(daemon) and client.check([chain(2000)])[0].recorded
+            graph = {"tensors": [{"id": "x" * MIB, "dtype": "fp16", "shape": [1]}], "ops": []}
+            assert daemon.check([{"graph": graph}])[0]["cache"] == "miss"
+            assert client.metric("connections") > 8  # it did not have to wait until they were gone
         assert peak_memory(daemon) < 80 * MIB  # the 16 of them ask for 190
+
+
+def test_one_client_cannot_pile_up_replies(daemon):
+    with Client(daemon.socket) as greedy, Client(daemon.socket) as client:
+        greedy.check([faulty_graph()])
+        send_what_fits(greedy, frame(1, check_payload([faulty_graph()] * 20)) * 60)
+        wait_until(lambda: client.metric("checks_total", "invalid") >= 20, "the first replies")
+        assert is_served(daemon) and client.metric("checks_total", "invalid") < 100
+        assert [len(greedy.receive()[1].check.results) for _ in range(2)] == [20] * 2
 
 
 @pytest.mark.threads
