@@ -118,7 +118,7 @@ rules:
   - id: format
     summary: Every tensor that the op uses has format ND.
     each: [q, k, v, block_table, cu_seqlens_q, cu_seqlens_kv, seqused_q, seqused_kv, attn_mask, metadata, attn_out,
-           {it: softmax_lse, used: wants_lse}]
+           {it: softmax_lse, used: return_softmax_lse == 1}]
     let: {used: true}
     when: used
     require: it.format == "ND"
