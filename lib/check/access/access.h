@@ -10,6 +10,7 @@
 
 enum {
     TV_ACCESS_RANK = 6,
+    TV_ALL_AXES = (1 << TV_ACCESS_RANK) - 1,
     TV_CELL_RANK = 5,
     TV_CELL_TABLE_LIMIT = 20000000
 };
@@ -71,7 +72,9 @@ typedef struct tv_judge {
     const tv_box_terms *box;
     TV_VECTOR(tv_finding) findings;
     bool has_left_out_points;
-    int64_t *origin; /* advice.c's own: a 0 for each symbol */
+    /* advice.c's own, made when first needed. */
+    int64_t *origin; /* a 0 for each symbol */
+    tv_symbol_numbers unbounded;
 } tv_judge;
 
 static inline tv_term tv_box_term(const tv_judge *judge, tv_field field, size_t axis) {
@@ -115,8 +118,8 @@ void tv_report_undecided(tv_judge *judge, const char *path, const char *goal);
 /* Puts the witness into the message: as a fact or, given what is unproven, as a possibility. */
 void tv_finish_at_point(const tv_judge *judge, tensorvet_diagnostic *diagnostic,
                         const char *unproven_goal);
-/* Those that the box names on one axis or, with TV_NONE, on all. */
-tv_symbol_numbers tv_box_symbols(const tv_judge *judge, size_t axis);
+/* Those that the box names on these axes, a bit for each. */
+tv_symbol_numbers tv_box_symbols(const tv_judge *judge, unsigned axes);
 
 /* reading.c */
 
@@ -155,8 +158,8 @@ void tv_check_cells(tv_judge *judge);
 
 /* advice.c */
 
-/* Which bounds are lacking behind the `named` symbols, and how to declare them. `axis` is the one
- * that may be overrun, or TV_NONE. Moves the point of tv_evaluate(). */
-const char *tv_missing_facts(tv_judge *judge, size_t axis, tv_symbol_numbers named);
+/* Which bounds are lacking behind the `named` symbols, and how to declare them. `axes` has a bit
+ * for each axis that may be overrun. Moves the point of tv_evaluate(). */
+const char *tv_missing_facts(tv_judge *judge, unsigned axes, tv_symbol_numbers named);
 
 #endif

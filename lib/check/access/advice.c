@@ -5,7 +5,7 @@
 #include "check/access/access.h"
 
 enum {
-    SHOWN_FACTS = 6
+    SHOWN_FACTS = 12
 };
 
 typedef struct {
@@ -26,13 +26,14 @@ static const tv_entry *entry_of(const tiling *tile, tv_field field) {
     return tile->judge->box->at[field][tile->axis];
 }
 
-static const tv_variable *variable_of(const tiling *tile, uint32_t symbol) {
-    return &tile->judge->domain->symbols.at[symbol];
+static const char *name_of(const tv_judge *judge, uint32_t symbol) {
+    return tv_excerpt(judge->context->arena, judge->domain->symbols.at[symbol].name);
 }
 
 static void recognise(tiling *tile) {
     const tv_entry *raw = entry_of(tile, TV_RAW_SHAPE);
-    if (raw->named.count == 1 && variable_of(tile, raw->named.at[0])->term == raw->value.term)
+    if (raw->named.count == 1 &&
+        tile->judge->domain->symbols.at[raw->named.at[0]].term == raw->value.term)
         tile->buffer = raw->named.at[0];
     tv_symbol_numbers in_extent = entry_of(tile, tile->judge->box->extent)->named;
     for (size_t i = 0; i < in_extent.count && i < SHOWN_FACTS && tile->tiled == TV_NONE; i++)
@@ -72,17 +73,17 @@ static const char *last_iteration(const tiling *tile, uint32_t symbol) {
         return tv_term_is_constant(tile->judge->domain->terms, raw->value.term, &size) && size > 0
                    ? tv_format(arena, "%" PRId64, (size - 1) / step)
                    : NULL;
-    const char *name = tv_excerpt(arena, variable_of(tile, length)->name);
+    const char *name = name_of(tile->judge, length);
     if (step == 1)
         return tv_format(arena, "%s-1", name);
     return tv_format(arena, "(%s+%" PRId64 ")/%" PRId64 "-1", name, step - 1, step);
 }
 
 /* As it was declared, or `otherwise`. */
-static const char *bound_text(const tiling *tile, uint32_t symbol, bool is_max,
+static const char *bound_text(const tv_judge *judge, uint32_t symbol, bool is_max,
                               const char *otherwise) {
-    tv_arena *arena = tile->judge->context->arena;
-    tv_symbols declared = tile->judge->context->description->symbols;
+    tv_arena *arena = judge->context->arena;
+    tv_symbols declared = judge->context->description->symbols;
     if (symbol >= declared.count)
         return otherwise;
     tv_optional_dim bound = is_max ? declared.at[symbol].max : declared.at[symbol].min;
@@ -92,15 +93,35 @@ static const char *bound_text(const tiling *tile, uint32_t symbol, bool is_max,
                                 : tv_format(arena, "%" PRId64, bound.dim.value);
 }
 
-static const char *declaration(const tiling *tile, uint32_t symbol) {
-    tv_arena *arena = tile->judge->context->arena;
-    const char *name = tv_excerpt(arena, variable_of(tile, symbol)->name);
+static const char *range_text(const tv_judge *judge, uint32_t symbol, const char *min,
+                              const char *max) {
+    return tv_format(judge->context->arena, "%s=%s..%s", name_of(judge, symbol),
+                     bound_text(judge, symbol, false, min), bound_text(judge, symbol, true, max));
+}
+
+/* "name=value" or "name=min..max" if the axis suggests one, else NULL. */
+static const char *guess(const tiling *tile, uint32_t symbol) {
+    const tv_judge *judge = tile->judge;
+    tv_arena *arena = judge->context->arena;
+    const char *name = name_of(judge, symbol);
     if (symbol == tile->buffer && tile->tiled != TV_NONE)
-        return tv_format(arena, "%s=%s", name,
-                         tv_excerpt(arena, variable_of(tile, tile->tiled)->name));
-    const char *last = tile->axis == TV_NONE ? NULL : last_iteration(tile, symbol);
-    return tv_format(arena, "%s=%s..%s", name, bound_text(tile, symbol, false, last ? "0" : "MIN"),
-                     bound_text(tile, symbol, true, last ? last : "MAX"));
+        return tv_format(arena, "%s=%s", name, name_of(judge, tile->tiled));
+    bool is_length = symbol == tile->buffer || symbol == tile->tiled;
+    const char *last = is_length ? "2147483647" : last_iteration(tile, symbol);
+    return last ? range_text(judge, symbol, "0", last) : NULL;
+}
+
+static const char *declaration(const tv_judge *judge, unsigned axes, uint32_t symbol) {
+    for (size_t axis = 0; axes >> axis; axis++) {
+        if (!(axes >> axis & 1))
+            continue;
+        tiling tile = {judge, axis, TV_NONE, TV_NONE};
+        recognise(&tile);
+        const char *text = guess(&tile, symbol);
+        if (text)
+            return text;
+    }
+    return range_text(judge, symbol, "MIN", "MAX");
 }
 
 static tv_symbol_numbers unbounded_behind(const tv_domain *domain, tv_symbol_numbers symbols) {
@@ -115,38 +136,37 @@ static tv_symbol_numbers unbounded_behind(const tv_domain *domain, tv_symbol_num
     return symbols;
 }
 
-const char *tv_missing_facts(tv_judge *judge, size_t axis, tv_symbol_numbers named) {
+const char *tv_missing_facts(tv_judge *judge, unsigned axes, tv_symbol_numbers named) {
     const tv_domain *domain = judge->domain;
+    const tv_description *description = judge->context->description;
     tv_arena *arena = judge->context->arena;
     if (!judge->origin)
         judge->origin = TV_NEW(arena, int64_t, domain->symbols.count);
-    tiling tile = {judge, axis, TV_NONE, TV_NONE};
     tv_symbol_numbers missing = {0};
-    if (axis != TV_NONE) {
-        recognise(&tile);
-        missing = unbounded_behind(domain, tv_box_symbols(judge, axis));
-    }
+    if (axes)
+        missing = unbounded_behind(domain, tv_box_symbols(judge, axes));
     if (!missing.count)
         missing = unbounded_behind(domain, named);
     /* Then a loop around the access may or may not run, and any symbol can be the cause. */
+    if (!missing.count && !judge->unbounded.count)
+        judge->unbounded = unbounded_behind(domain, domain->order);
     if (!missing.count)
-        missing = unbounded_behind(domain, domain->order);
+        missing = judge->unbounded;
 
     tv_buffer lacks = {.arena = arena}, flags = {.arena = arena};
     for (size_t i = 0; i < missing.count && i < SHOWN_FACTS; i++) {
-        const tv_variable *variable = variable_of(&tile, missing.at[i]);
-        tv_append_format(&lacks, "%s%s has no %s", i ? ", " : "", tv_excerpt(arena, variable->name),
+        const tv_variable *variable = &domain->symbols.at[missing.at[i]];
+        tv_append_format(&lacks, "%s%s has no %s", i ? ", " : "", name_of(judge, missing.at[i]),
                          variable->min != TV_NONE   ? "max"
                          : variable->max != TV_NONE ? "min"
                                                     : "bounds");
-        tv_append_format(&flags, " --symbol '%s'", declaration(&tile, missing.at[i]));
+        tv_append_format(&flags, " --symbol '%s'", declaration(judge, axes, missing.at[i]));
     }
     if (missing.count > SHOWN_FACTS)
         tv_append_format(&lacks, ", and %zu more are free", missing.count - SHOWN_FACTS);
+    bool is_dump = description->kind == TV_KIND_GRAPH && description->graph->dump;
     return tv_format(arena, "%s; declare what holds, such as%s%s", tv_buffer_string(&lacks),
                      tv_buffer_string(&flags),
-                     judge->context->description->kind == TV_KIND_GRAPH &&
-                             judge->context->description->graph->dump
-                         ? ""
-                         : " (or \"min\", \"max\" and \"value\" under \"symbols\")");
+                     is_dump ? ""
+                             : ", or the same as \"min\", \"max\" and \"value\" in \"symbols\"");
 }

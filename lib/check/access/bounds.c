@@ -82,7 +82,7 @@ static void append_fault(const tv_judge *judge, size_t axis, tv_buffer *text) {
                          tv_entry_text(judge, offset < 0 ? TV_OFFSET : field, axis));
     else
         tv_append_format(
-            text, "offset %s plus extent %s ends at %" PRIu64 ", beyond the buffer's %s",
+            text, "offset %s plus extent %s ends at %" PRIu64 ", but the buffer ends at %s",
             tv_entry_text(judge, TV_OFFSET, axis), tv_entry_text(judge, field, axis),
             (uint64_t)offset + (uint64_t)extent, tv_entry_text(judge, TV_RAW_SHAPE, axis));
 }

@@ -60,13 +60,12 @@ const char *tv_entry_text(const tv_judge *judge, tv_field field, size_t axis) {
     return tv_format(arena, "%s (%s)", value, tv_excerpt(arena, expression));
 }
 
-tv_symbol_numbers tv_box_symbols(const tv_judge *judge, size_t axis) {
+tv_symbol_numbers tv_box_symbols(const tv_judge *judge, unsigned axes) {
     tv_symbol_numbers symbols = {0};
     for (tv_field field = 0; field < TV_FIELD_COUNT; field++) {
-        for (size_t each = 0; each < judge->box->rank; each++) {
-            const tv_entry *entry = judge->box->at[field][each];
-            for (size_t i = 0; entry && (axis == TV_NONE || axis == each) && i < entry->named.count;
-                 i++)
+        for (size_t axis = 0; axis < judge->box->rank; axis++) {
+            const tv_entry *entry = judge->box->at[field][axis];
+            for (size_t i = 0; entry && axes >> axis & 1 && i < entry->named.count; i++)
                 TV_PUSH(judge->context->arena, symbols, entry->named.at[i]);
         }
     }
@@ -122,61 +121,63 @@ static tv_solution solve_where_defined(const tv_judge *judge, tv_term broken) {
     return tv_solve(judge->solver, tv_term_and(terms, defined, broken));
 }
 
-static void report_point(tv_judge *judge, const tv_claim *claim, size_t axis, tv_solution solution,
-                         bool is_certain) {
-    tensorvet_diagnostic *diagnostic = tv_find(judge, is_certain ? claim->rule : TV_RULE_UNPROVEN);
+/* `doubtful_axes` is 0 if the point is certain to occur. */
+static void report_point(tv_judge *judge, const tv_claim *claim, size_t axis, const int64_t *point,
+                         unsigned doubtful_axes) {
+    tensorvet_diagnostic *diagnostic =
+        tv_find(judge, doubtful_axes ? TV_RULE_UNPROVEN : claim->rule);
     if (!diagnostic)
         return;
+    tv_symbol_numbers named = tv_box_symbols(judge, TV_ALL_AXES);
     /* A graph has many symbols that one access has nothing to do with. */
     if (judge->selected)
-        tv_set_witness_of(judge->domain, solution.point, tv_box_symbols(judge, TV_NONE),
-                          diagnostic);
+        tv_set_witness_of(judge->domain, point, named, diagnostic);
     else
-        tv_set_witness(judge->domain, solution.point, diagnostic);
-    tv_evaluate_at(judge->domain->terms, solution.point);
-
+        tv_set_witness(judge->domain, point, diagnostic);
+    tv_evaluate_at(judge->domain->terms, point);
     claim->describe(judge, axis, diagnostic);
-    tv_finish_at_point(judge, diagnostic, is_certain ? NULL : claim->goal);
-    if (is_certain)
-        return;
+    tv_finish_at_point(judge, diagnostic, doubtful_axes ? claim->goal : NULL);
+    if (doubtful_axes)
+        diagnostic->hint = tv_missing_facts(
+            judge, claim->rule == TV_RULE_OUT_OF_BOUNDS ? doubtful_axes : 0, named);
+}
 
-    diagnostic->hint =
-        tv_missing_facts(judge, claim->rule == TV_RULE_OUT_OF_BOUNDS ? axis : TV_NONE,
-                         tv_box_symbols(judge, TV_NONE));
+/* Doubt about a mere warning does not make the verdict unknown. */
+static bool needs_proof(const tv_judge *judge, const tv_claim *claim) {
+    const tv_rule *rule = &tv_access_rules.at[claim->rule];
+    return rule->level == TV_LEVEL_ERROR ||
+           tv_severity_of(judge->context, rule, rule->level) == TENSORVET_SEVERITY_ERROR;
 }
 
 bool tv_judge_claim(tv_judge *judge, const tv_claim *claim) {
     if (!is_selected(judge, claim->rule))
         return false;
-    /* Doubt about a mere warning does not make the verdict unknown. */
-    const tv_rule *rule = &tv_access_rules.at[claim->rule];
-    bool needs_proof =
-        rule->level == TV_LEVEL_ERROR ||
-        tv_severity_of(judge->context, rule, rule->level) == TENSORVET_SEVERITY_ERROR;
-    size_t doubtful = TV_NONE, latest = TV_NONE;
-    tv_solution candidate = {TV_NO_POINT};
+    unsigned doubtful_axes = 0;
     bool is_decided = true;
     for (size_t axis = 0; axis < claim->axis_count; axis++) {
         tv_solution solution = solve_where_defined(judge, claim->broken[axis]);
-        if (solution.answer == TV_POINT && (!solution.rests_on_free || !needs_proof)) {
-            report_point(judge, claim, axis, solution, true);
+        if (solution.answer == TV_POINT &&
+            (!solution.rests_on_free || !needs_proof(judge, claim))) {
+            report_point(judge, claim, axis, solution.point, 0);
             return true;
         }
         is_decided &= solution.answer != TV_UNDECIDED;
-        if (solution.answer == TV_POINT && doubtful == TV_NONE) {
-            doubtful = axis;
-            candidate = solution;
-        }
-        latest = claim->broken[axis] == TV_FALSE ? latest : axis;
+        doubtful_axes |= (unsigned)(solution.answer == TV_POINT) << axis;
     }
-    /* A later query has overwritten the point. */
-    if (doubtful != TV_NONE && doubtful != latest)
-        candidate = solve_where_defined(judge, claim->broken[doubtful]);
-    if (candidate.answer == TV_POINT)
-        report_point(judge, claim, doubtful, candidate, false);
-    else if (needs_proof && (!is_decided || doubtful != TV_NONE))
+    if (doubtful_axes) {
+        /* Asked again, because each query overwrites the point. */
+        size_t axis = (size_t)__builtin_ctz(doubtful_axes);
+        tv_solution candidate = solve_where_defined(judge, claim->broken[axis]);
+        if (candidate.answer == TV_POINT) {
+            report_point(judge, claim, axis, candidate.point, doubtful_axes);
+            return true;
+        }
+    }
+    if (is_decided && !doubtful_axes)
+        return false;
+    if (needs_proof(judge, claim))
         tv_report_undecided(judge, "access", claim->goal);
-    else if (!is_decided)
+    else
         tv_leave_out(judge, claim->rule);
-    return doubtful != TV_NONE;
+    return false;
 }

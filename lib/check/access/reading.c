@@ -130,7 +130,7 @@ static void report_fault(tv_judge *judge, const arithmetic *subject, tv_faults f
             tv_set_witness(judge->domain, solution.point, diagnostic);
         tv_finish_at_point(judge, diagnostic, solution.rests_on_free ? goal : NULL);
         if (solution.rests_on_free)
-            diagnostic->hint = tv_missing_facts(judge, TV_NONE, subject->named);
+            diagnostic->hint = tv_missing_facts(judge, 0, subject->named);
     }
     if (!solution.rests_on_free)
         tv_stop(judge, rule);
