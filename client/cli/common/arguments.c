@@ -46,6 +46,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     return 0;
 }
 
+static error_t parse_guarded(int key, char *value, struct argp_state *state) {
+    const parsing *parse = state->input;
+    return parse_or_exit(parse->given->options.arena, parse_option, key, value, state);
+}
+
 const arguments *parse_arguments(tv_arena *arena, const command_syntax *syntax, int argc,
                                  char **argv) {
     static const struct argp_child children[] = {{&check_options_parser}, {0}};
@@ -60,7 +65,7 @@ const arguments *parse_arguments(tv_arena *arena, const command_syntax *syntax, 
                                  "%s\vThe exit status is 2 if anything was an error, else 1 if "
                                  "anything is invalid, else 3 if anything is unknown, else 0.",
                                  syntax->purpose);
-    const struct argp parser = {table, parse_option, syntax->paths, help, children};
+    const struct argp parser = {table, parse_guarded, syntax->paths, help, children};
     parsing parse = {syntax, TV_NEW(arena, arguments, 1)};
     parse.given->options.arena = arena;
     argp_parse(&parser, argc, argv, 0, NULL, &parse);

@@ -5,6 +5,8 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "cli/commands.h"
+#include "cli/common/terminal.h"
 #include "core/limits.h"
 #include "expr/syntax.h"
 #include "import/pypto.h"
@@ -263,4 +265,31 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     return 0;
 }
 
-const struct argp check_options_parser = {table, parse_option};
+typedef struct {
+    argp_parser_t parse;
+    int key;
+    char *value;
+    struct argp_state *state;
+    error_t status;
+} parser_call;
+
+static void call_parser(void *argument) {
+    parser_call *call = argument;
+    call->status = call->parse(call->key, call->value, call->state);
+}
+
+error_t parse_or_exit(tv_arena *arena, argp_parser_t parse, int key, char *value,
+                      struct argp_state *state) {
+    parser_call call = {parse, key, value, state};
+    tv_error error;
+    if (tv_try(arena, call_parser, &call, &error))
+        return call.status;
+    print_notice(arena, "error", "%s", error.message);
+    exit(EXIT_ERROR);
+}
+
+static error_t parse_guarded(int key, char *value, struct argp_state *state) {
+    return parse_or_exit(((check_options *)state->input)->arena, parse_option, key, value, state);
+}
+
+const struct argp check_options_parser = {table, parse_guarded};

@@ -39,6 +39,11 @@ typedef struct check_options {
 
 extern const struct argp check_options_parser;
 
+/* Calls a parser that may raise. A raise must not pass through argp, which would leak; so this
+ * prints it and exits, as argp does on the mistakes that it finds itself. */
+error_t parse_or_exit(tv_arena *arena, argp_parser_t parse, int key, char *value,
+                      struct argp_state *state);
+
 /* The position of `word` among the choices of an option. Raises, naming them, if it is none. */
 size_t option_choice(tv_arena *arena, const char *option, const char *word,
                      const char *const *choices, size_t count);
