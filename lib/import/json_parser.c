@@ -335,9 +335,10 @@ size_t tv_json_preamble(tv_arena *arena, tv_bytes text) {
     const uint8_t *bytes = text.at;
     if (text.size < 2)
         return 0;
-    /* JSON starts with ASCII, so in the wide encodings one of its first two bytes is 0. */
+    /* JSON starts with ASCII, so in the wide encodings some of its first bytes are 0. */
     bool has_wide_mark = memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0;
-    if (has_wide_mark || !bytes[0] != !bytes[1])
+    bool is_widest = text.size >= 4 && !bytes[0] && !bytes[1] && bytes[3];
+    if (has_wide_mark || is_widest || !bytes[0] != !bytes[1])
         tv_raise(arena, TENSORVET_MALFORMED, "the text is UTF-16 or UTF-32; save it as UTF-8");
     return text.size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }

@@ -8,7 +8,7 @@
 enum {
     /* yajl reads a token that spans pieces from its start with each of them. */
     LONGEST_TOKEN_MIB = 4,
-    PREAMBLE_BYTES = 3
+    PREAMBLE_BYTES = 4
 };
 
 struct tv_dump_reader {
@@ -53,8 +53,12 @@ static tv_json_mode choose_mode(void *context, const tv_json *container) {
 
 static void attempt(tv_dump_reader *reader, void (*work)(void *)) {
     tv_error error;
-    if (!reader->fault && !tv_try(reader->parser.home, work, reader, &error))
-        reader->fault = tv_copy(reader->parser.home, &error, 1, sizeof error);
+    if (reader->fault || tv_try(reader->parser.home, work, reader, &error))
+        return;
+    /* Memory that ran out may have left the symbols, which all functions share, half updated. */
+    if (error.code != TENSORVET_MALFORMED)
+        tv_raise(reader->parser.home, error.code, "%s", error.message);
+    reader->fault = tv_copy(reader->parser.home, &error, 1, sizeof error);
 }
 
 static void add_element(void *argument) {
