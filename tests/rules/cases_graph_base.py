@@ -67,7 +67,8 @@ CASES = [
 
     fails("graph.view.dyn_offset", graph("VIEW x > y", checks=["graph.view.dyn_offset"])),
     fails("graph.view.dyn_valid_shape", graph(
-        "EXP x > a", op("VIEW a > y", view={"dyn_offset": [0]}), checks=["stage"], stage=stage("after ExpandFunction"))),
+        "EXP x > a", op("VIEW a > y", view={"dyn_offset": [0]}), checks=["stage"],
+        stage=stage("after ExpandFunction"))),
     fails("graph.assemble.dyn_offset", graph(op("ASSEMBLE x > a", assemble={}), checks=["graph.assemble.dyn_offset"])),
     passes("graph.view.dyn_offset", graph("VIEW y > a", "SLICE x > y", checks=["graph.view.dyn_offset"])),
     passes("graph.view.dyn_valid_shape", graph(op("VIEW x > y", view=WINDOW), checks=["graph.view.dyn_valid_shape"])),
@@ -104,6 +105,8 @@ CASES = [
           says="graph.dtype.bf16 was not checked: there is no data for ascend310p"),
     fails("graph.unchecked", graph(*CHAIN, checks=["graph.topo"]), verdict="unknown", says="graph.topo.edges"),
     fails("graph.unchecked", graph(*CHAIN, checks=["graph.pass.lost_outputs"]), verdict="unknown"),
+    fails("graph.unchecked", graph(op("ASSEMBLE x > y", assemble={}), x={"raw_shape": [2**40, 2**40]},
+                                   checks=["graph.contiguous.coverage"]), verdict="unknown", says="64 bits"),
     passes("graph.unchecked", graph(*CHAIN, target="ascend310p")),
     passes("graph.unchecked", graph(*CHAIN, checks=["graph.boundary"])),
     passes("graph.unchecked", graph(*CHAIN, checks=["graph.topo"], skip=["graph.topo"])),

@@ -1,5 +1,5 @@
 /* The cycle and overlap rules against their definitions, on small random graphs.
- * TENSORVET_LONG_TESTS=1 tries a hundred times as many. */
+ * TENSORVET_TEST_ROUNDS says how many. */
 #include <stdlib.h>
 
 #include "check/graph/boxes.h"
@@ -15,7 +15,8 @@ enum {
 };
 
 static uint64_t rounds(void) {
-    return getenv("TENSORVET_LONG_TESTS") ? 400000 : 4000;
+    const char *given = getenv("TENSORVET_TEST_ROUNDS");
+    return given ? strtoull(given, NULL, 10) : 4000;
 }
 
 /* Sets of tensors and of ops are bits. */

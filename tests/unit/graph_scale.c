@@ -53,7 +53,8 @@ START_TEST(every_rule_copes_with_an_op_of_very_many_operands)
     tv_column tensors = {TV_NEW(test_arena, uint32_t, each), each};
     for (size_t i = 0; i < each; i++)
         tensors.at[i] = sketch_tensor(s, (tv_tensor_spec){.memory = TV_MEMORY_UB});
-    sketch_op(s, (tv_op_spec){"ASSEMBLE", TV_ASSEMBLE, &(tv_transfer){.to = TV_NO_MEMORY}}, 0, tensors, tensors);
+    sketch_op(s, (tv_op_spec){"ASSEMBLE", TV_ASSEMBLE, &(tv_transfer){.to = TV_NO_MEMORY}}, 0,
+              tensors, tensors);
     sketch_op(s, (tv_op_spec){"RESHAPE"}, 0, tensors, tensors);
     ck_assert_uint_eq(failures_of(sketch_check(s), "graph.cycle", TENSORVET_SEVERITY_ERROR), 3);
 }
