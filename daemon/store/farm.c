@@ -158,7 +158,7 @@ static void serve_connection(void *argument) {
     if (!link.db)
         tv_raise(arena, error.code, "%s", error.message);
     tv_arena_defer(arena, close_database, link.db);
-    tv_sqlite_query(arena, link.db, "PRAGMA temp_store = MEMORY", TV_NO_PARAMETERS);
+    sqlite3_exec(link.db, "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -512", NULL, NULL, NULL);
 
     for (int64_t round = 0; !farm->has_sent_much; round++) {
         bool is_last = round && !rest(farm, IDLE_MS);

@@ -63,7 +63,8 @@ tv_datum tv_outbox_runs(tv_arena *arena, sqlite3 *db) {
 static int64_t within_budget(tv_arena *arena, sqlite3 *db, int64_t after, int64_t through) {
     tv_rows sizes = tv_sqlite_query(
         arena, db,
-        "SELECT min(serial), length(result) + coalesce(length(description), 0) AS size"
+        "SELECT min(serial), length(result) + coalesce(length(description), length(op_type), 0)"
+        "  + (SELECT coalesce(sum(length(selector)), 0) FROM overrides WHERE verdict_id = v.id)"
         " FROM " CHANGED_USES " JOIN uses u ON u.id = use_id JOIN verdicts v ON v.id = verdict_id"
         " GROUP BY v.id UNION ALL"
         " SELECT serial, coalesce(length(name), 0) + coalesce(length(file), 0)"

@@ -1,10 +1,18 @@
 /* Writing verdicts and uses. */
+#include "core/utf8.h"
 #include "store/record.h"
 #include "store/writer.h"
 
 enum {
-    PIECE_BYTES = 64 << 10
+    PIECE_BYTES = 64 << 10,
+    LONGEST_NAME = 4096,
 };
+
+/* A client's text is cut, so that no row can be too large for the farm and block all after it. */
+static tv_datum name(const char *text) {
+    size_t size = text ? tv_utf8_prefix(text, strnlen(text, LONGEST_NAME)) : 0;
+    return size ? (tv_datum){TV_SQL_TEXT, 0, text, size} : (tv_datum){0};
+}
 
 static tv_store_answer unless_failed(const tv_store *store, tv_store_answer answer) {
     return store->has_failed ? TV_STORE_FAILED : answer;
@@ -60,7 +68,7 @@ static void put_findings(tv_store *store, const tv_record *record, tv_datum verd
             "INSERT INTO overrides (verdict_id, position, action, selector) VALUES (?, ?, ?, ?)",
             TV_PARAMETERS(verdict_id, tv_sql_integer((int64_t)i),
                           tv_sql_text(record->overrides.at[i].action),
-                          tv_sql_text(record->overrides.at[i].selector)));
+                          name(record->overrides.at[i].selector)));
 }
 
 static bool insert_verdict(tv_store *store, const tv_record *record, int64_t time, int64_t id) {
@@ -72,8 +80,8 @@ static bool insert_verdict(tv_store *store, const tv_record *record, int64_t tim
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING",
         TV_PARAMETERS(tv_sql_integer(id), tv_sql_digest(result->key),
                       tv_sql_integer(store->pending.run_id), tv_sql_integer(time),
-                      tv_sql_text(record->kind), tv_sql_text(record->op_type),
-                      tv_sql_text(record->target), tv_sql_text(tv_verdict_name(result->verdict)),
+                      tv_sql_text(record->kind), name(record->op_type), tv_sql_text(record->target),
+                      tv_sql_text(tv_verdict_name(result->verdict)),
                       tv_sql_digest(result->rules_digest), tv_sql_text(record->not_checked),
                       tv_sql_integer((int64_t)result->omitted),
                       tv_sql_integer((int64_t)record->description_size),
@@ -116,9 +124,8 @@ tv_store_answer tv_store_put_use(tv_store *store, const tv_use *use, int64_t *id
         " line) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
         TV_PARAMETERS(tv_sql_integer(*id), verdict_id, tv_sql_integer(store->pending.run_id),
                       tv_sql_integer(use->time), tv_sql_integer(use->uid), tv_sql_integer(use->pid),
-                      tv_sql_integer(use->is_hit), tv_sql_text(use->tool), tv_sql_text(use->build),
-                      tv_sql_text(use->name), tv_sql_text(use->loc.file),
-                      tv_sql_integer(use->loc.line)));
+                      tv_sql_integer(use->is_hit), name(use->tool), name(use->build),
+                      name(use->name), name(use->loc.file), tv_sql_integer(use->loc.line)));
     return unless_failed(store, TV_STORE_WRITTEN);
 }
 

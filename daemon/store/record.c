@@ -9,6 +9,7 @@
 
 enum {
     LARGEST_PLAIN_DESCRIPTION = 4096,
+    LARGEST_RESULT = 16 << 20,
     COMPRESSION_LEVEL = 1,
 };
 
@@ -93,6 +94,11 @@ const tv_record *tv_record_prepare(tv_arena *arena, const tv_request *request,
     tv_record *record = TV_NEW(arena, tv_record, 1);
     tv_buffer encoded = {.arena = arena};
     tv_encode_result(&encoded, decided);
+    if (encoded.size > LARGEST_RESULT)
+        tv_raise(arena, TENSORVET_LIMIT,
+                 "the diagnostics take %zu bytes, above the limit of %d MiB that can be recorded; "
+                 "use shorter names",
+                 encoded.size, LARGEST_RESULT >> 20);
     record->encoded_result = tv_buffer_bytes(&encoded);
     record->result = tv_decode_result(arena, record->encoded_result); /* a deep copy */
     record->not_checked = not_checked_text(arena, decided);

@@ -221,6 +221,7 @@ static void open_database(void *argument) {
             job->options->syncs_commits ? "PRAGMA synchronous = FULL"
                                         : "PRAGMA synchronous = NORMAL");
     set_permissions(job);
+    sqlite3_db_release_memory(job->db);
 }
 
 sqlite3 *tv_open_for_writing(const tv_store_options *options, tv_text_files migrations,

@@ -182,7 +182,8 @@ START_TEST(pieces_go_on_after_a_restart_and_are_pruned_when_given_up)
     put(finished, now);
 
     maintain_at(now + DAY / 2);
-    ck_assert_int_eq(number("SELECT sum(length(data)) FROM pieces"), (int64_t)finished->description.size);
+    ck_assert_int_eq(number("SELECT sum(length(data)) FROM pieces"),
+                     (int64_t)finished->description.size);
     ck_assert_int_eq(number("SELECT count(*) FROM loose_pieces"), 0);
     maintain_at(now + 2 * DAY);
     ck_assert_int_eq(number("SELECT count(*) FROM pieces"), 0);
