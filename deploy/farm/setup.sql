@@ -53,7 +53,7 @@ CREATE TABLE runs (
 
 -- Hosts share a row only if they sent the very same content, so none can speak for another.
 CREATE TABLE verdicts (
-    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    id bigserial PRIMARY KEY,
     omitted bigint NOT NULL,
     description_size bigint NOT NULL,
     content_digest bytea NOT NULL UNIQUE,
@@ -178,21 +178,23 @@ DECLARE
     ids jsonb;
 BEGIN
     WITH fresh AS MATERIALIZED (
-        SELECT digest, v -> 'content' AS c
+        SELECT nextval('verdicts_id_seq') AS id, digest, v -> 'content' AS c
         FROM ROWS FROM (unnest(digests), jsonb_array_elements(sent)) AS s (digest, v)
         WHERE (SELECT id FROM verdicts WHERE content_digest = digest) IS NULL
     ), inserted AS (
-        INSERT INTO verdicts (omitted, description_size, content_digest, key, kind, op_type, target,
-                              verdict, rules_digest, not_checked, pieces_digest, result, description)
-        SELECT (c -> 'omitted')::bigint, (c -> 'description_size')::bigint, digest,
+        INSERT INTO verdicts (id, omitted, description_size, content_digest, key, kind, op_type,
+                              target, verdict, rules_digest, not_checked, pieces_digest, result,
+                              description)
+        SELECT id, (c -> 'omitted')::bigint, (c -> 'description_size')::bigint, digest,
                decode(c ->> 'key', 'hex'), c ->> 'kind', c ->> 'op_type', c ->> 'target',
                c ->> 'verdict', decode(c ->> 'rules_digest', 'hex'), c ->> 'not_checked',
                decode(c ->> 'pieces_digest', 'hex'), decode(c ->> 'result', 'hex'),
                decode(c ->> 'description', 'hex')
         FROM fresh ORDER BY digest -- one order for all hosts, so that none deadlock
-        ON CONFLICT DO NOTHING RETURNING id, content_digest
+        ON CONFLICT DO NOTHING RETURNING id
     ), added AS MATERIALIZED (
-        SELECT id, c FROM inserted JOIN fresh ON digest = content_digest
+        -- IS TRUE makes it a look-up in a hash table; as a join it is planned as a double loop.
+        SELECT id, c FROM fresh WHERE (id IN (SELECT id FROM inserted)) IS TRUE
     ), with_failures AS (
         INSERT INTO failures (verdict_id, position, rule, severity, count, waived)
         SELECT id, (f -> 0)::bigint, f ->> 1, f ->> 2, (f -> 3)::bigint, (f -> 4)::bigint
