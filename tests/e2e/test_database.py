@@ -1,0 +1,228 @@
+"""The verdict database under a real daemon: refusals, permissions, a full disk, readers, limits."""
+import contextlib
+import grp
+import os
+import re
+import resource
+import sqlite3
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from e2e.record import ask, audit, audit_json, faults, listed_keys, metric, run_as, small_graphs, sql, tamper
+from e2e.wire import Client, chain
+from harness import BUILD, ROOT, Daemon, environment, json_lines, wait_until
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+
+
+def overwrite(path, offset, data):
+    with open(path, "r+b") as file:
+        file.seek(offset)
+        file.write(data)
+
+
+def replace_with_foreign(path):
+    os.remove(path)
+    tamper(path, "PRAGMA journal_mode = WAL; CREATE TABLE notes (text); INSERT INTO notes VALUES ('mine')")
+
+
+def spoil_uses(path):
+    [[page]] = sql(path, "SELECT rootpage FROM sqlite_schema WHERE name = 'uses'")
+    overwrite(path, (page - 1) * 4096, b"\xff" * 64)
+
+
+def spoil_uses_of_a_large_file(path):
+    tamper(path, "INSERT INTO pieces VALUES (x'00', 0, zeroblob(17 << 20))")
+    spoil_uses(path)
+
+
+def leave_only_the_log(path):
+    os.truncate(path, 0)
+    Path(f"{path}-wal").write_bytes(b"frames")
+
+
+@pytest.mark.parametrize("spoil, cause", [
+    (lambda path: Path(path).write_text("not a database\n"), "no SQLite header"),
+    (replace_with_foreign, "foreign"),
+    (lambda path: tamper(path, "PRAGMA user_version = 99"), "newer tensorvet"),
+    (lambda path: os.truncate(path, os.path.getsize(path) // 2), "damaged"),
+    (lambda path: overwrite(path, 100, b"\xff" * 64), "damaged"),
+    (lambda path: tamper(path, "DROP INDEX uses_by_time"), "the index uses_by_time is missing"),
+    (spoil_uses, "damaged"),
+    (spoil_uses_of_a_large_file, "damaged"),
+    (leave_only_the_log, "-wal holds records"),
+])
+def test_a_bad_database_is_refused_by_name_and_left_untouched(folder, spoil, cause):
+    with Daemon(folder) as daemon:
+        ask(daemon, small_graphs(range(20)))
+    spoil(daemon.db)
+
+    def contents():
+        return [path.read_bytes() if path.exists() else b"" for path in map(Path, [daemon.db, f"{daemon.db}-wal"])]
+
+    before = contents()
+    done = subprocess.run(daemon.command, capture_output=True, text=True, timeout=60, **daemon.options)
+    assert done.returncode != 0 and daemon.db in done.stderr and cause in done.stderr, done.stderr
+    assert contents() == before
+
+
+def test_audit_names_a_file_that_it_cannot_read(folder):
+    assert "name a daemon's database with --db" in audit("--db", folder / "absent", status=2).stderr
+    assert "Is a directory" in audit("--db", folder, status=2).stderr
+    tamper(folder / "other", "CREATE TABLE notes (text)")
+    assert "other is not a tensorvet database" in audit("--db", folder / "other", status=2).stderr
+    assert os.listdir(folder) == ["other"]
+
+
+def test_a_database_of_version_1_opens_whole(folder):
+    """The dump stands for the files that users have. Never write it again."""
+    with Daemon(folder / "fresh") as fresh:
+        pass
+    old = Daemon(folder, "--max-age", 0)
+    tamper(old.db, (Path(__file__).parent / "data/database-1.sql").read_text())
+    views = {view: ", ".join(column for [column] in sql(old.db, "SELECT name FROM pragma_table_info(?)", view))
+             for [view] in sql(old.db, "SELECT name FROM sqlite_schema WHERE type = 'view'")}
+    del views["audit_hosts"]
+    before = {view: sql(old.db, f"SELECT {columns} FROM {view}") for view, columns in views.items()}
+    assert [view for view, rows in before.items() if not rows] == ["audit_disagreements"]
+
+    with old:
+        ask(old, [chain(2)])
+    for view, columns in views.items():
+        assert set(before[view]) <= set(sql(old.db, f"SELECT {columns} FROM {view}")), view
+    schema = "SELECT name, sql FROM sqlite_schema ORDER BY name"
+    assert sql(old.db, schema) == sql(fresh.db, schema)
+    for key, in sql(old.db, "SELECT key FROM audit_verdicts"):
+        assert audit_json("show", key, "--db", old.db)[0]["description"]
+
+
+def test_the_files_are_closed_to_others_unless_a_group_is_given(folder):
+    def modes():
+        return {os.stat(daemon.db + suffix).st_mode & 0o777 for suffix in ["", "-wal", "-shm"]}
+
+    with Daemon(folder, "--group", grp.getgrgid(os.getegid()).gr_name, umask=0) as daemon:
+        assert modes() == {0o640}
+    with Daemon(folder, umask=0):
+        assert modes() == {0o600}
+
+
+@needs_root
+@pytest.mark.parametrize("end", ["live", "stop", "kill"])
+def test_the_group_can_audit_without_writing_and_others_cannot(folder, end):
+    group = grp.getgrnam("daemon")
+    folder.chmod(0o755)
+    with Daemon(folder, "--group", group.gr_name) as daemon:
+        keys = ask(daemon, small_graphs(range(3)))
+        if end != "live":
+            getattr(daemon, end)()
+        command = ["nobody", folder, "tensorvet", "audit", "--db", daemon.db]
+        listed = run_as(*command, "--format", "json", groups=[group.gr_gid])
+        assert sorted(use["key"] for use in json_lines(listed.stdout)) == sorted(keys), listed.stderr
+        assert "replayed 3 verdicts" in run_as(*command, "replay", groups=[group.gr_gid]).stdout
+        outsider = run_as(*command)
+        assert (outsider.returncode, outsider.stdout) == (2, "") and "Permission denied" in outsider.stderr
+
+
+@pytest.fixture
+def small_disk(folder):
+    """Yields a context in which a daemon in `folder` can write no more."""
+    is_mounted = subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", folder],
+                                capture_output=True).returncode == 0
+
+    @contextlib.contextmanager
+    def filled(daemon):
+        if is_mounted:
+            space = os.statvfs(folder)
+            (folder / "filler").write_bytes(bytes(space.f_bavail * space.f_frsize))
+            yield
+            (folder / "filler").unlink()
+        else:
+            limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+            resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (100_000, limits[1]))
+            yield
+            resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, limits)
+
+    yield filled
+    if is_mounted:
+        subprocess.run(["umount", folder], check=True)
+
+
+def test_a_full_disk_is_visible_and_loses_no_answer(folder, small_disk):
+    with Daemon(folder) as daemon:
+        keys = ask(daemon, small_graphs(range(10)))
+        with small_disk(daemon), Client(daemon.socket) as client:
+            results = client.check(small_graphs(range(10, 600)))
+            assert all(result.verdict for result in results) and not results[-1].recorded
+            assert daemon.db in faults(daemon)
+        keys += [result.key.hex() for result in results]
+        wait_until(lambda: not faults(daemon) and metric(daemon, "stored_uses") == len(keys), "the backlog")
+    assert listed_keys("--db", daemon.db) == sorted(keys)
+    assert sql(daemon.db, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_long_read_is_visible_and_holds_up_no_check(daemon):
+    ask(daemon, small_graphs([0]))
+    with contextlib.closing(sqlite3.connect(f"file:{daemon.db}?mode=ro", uri=True)) as auditor:
+        auditor.execute("BEGIN")
+        assert auditor.execute("SELECT count(*) FROM audit_uses").fetchall() == [(1,)]
+        ask(daemon, small_graphs(range(1, 200)))
+        wait_until(lambda: "a reader holds" in faults(daemon), "the fault")
+        ask(daemon, small_graphs([200]))
+        assert auditor.execute("SELECT count(*) FROM audit_uses").fetchall() == [(1,)]
+    wait_until(lambda: not faults(daemon), "the fault to end")
+    assert sql(daemon.db, "SELECT count(*) FROM audit_uses") == [(201,)]
+
+
+def test_an_audit_that_nobody_reads_holds_no_transaction(daemon):
+    ask(daemon, small_graphs(range(600)))
+    daemon.stop()
+    command = [BUILD / "bin/tensorvet", "audit", "--db", daemon.db, "--format", "json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(daemon.folder)) as stalled:
+        first = stalled.stdout.readline()
+        with daemon:
+            ask(daemon, small_graphs([600]))
+        assert os.path.getsize(f"{daemon.db}-wal") == 0
+        rest = stalled.stdout.read()
+    assert len(rest) > 1 << 17 and len((first + rest).splitlines()) == 600
+
+
+def test_old_uses_are_pruned_while_serving_and_a_cached_verdict_comes_back(folder):
+    with Daemon(folder, "--max-age", "1s") as daemon:
+        keys = ask(daemon, small_graphs(range(100)))
+        wait_until(lambda: metric(daemon, "pruned_uses_total") == 100, "pruning")
+        assert ask(daemon, small_graphs([0])) == keys[:1]
+        daemon.kill()
+    pruned = audit_json("pruned", "--db", daemon.db)
+    assert {row["reason"] for row in pruned} == {"age"} and sum(row["verdicts"] for row in pruned) >= 100
+    [[kept]] = sql(daemon.db, "SELECT count(key) FROM audit_uses")
+    assert sum(row["uses"] for row in pruned) + kept == 101
+    assert "have been pruned" in audit("--db", daemon.db).stderr
+
+
+def test_the_size_limit_keeps_the_newest_and_says_so(folder):
+    with Daemon(folder, "--max-size", "300K") as daemon:
+        keys = ask(daemon, small_graphs(range(2900)))
+        newest = ask(daemon, small_graphs(range(2900, 3000)))
+        wait_until(lambda: "inside their retention" in faults(daemon), "the fault")
+        used = "SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count"
+        wait_until(lambda: sql(daemon.db, used)[0][0] * 4 <= 300, "pruning")
+    kept = listed_keys("--db", daemon.db)
+    assert set(newest) < set(kept)
+    assert sum(row["uses"] for row in audit_json("pruned", "--db", daemon.db)) == len(keys + newest) - len(kept)
+
+
+def test_eviction_from_the_cache_removes_no_row(folder):
+    with Daemon(folder, "--cache-size", "16K") as daemon:
+        keys = ask(daemon, small_graphs(range(500))) + ask(daemon, small_graphs(range(500)))
+    uses = audit_json("--db", daemon.db)
+    assert sorted(use["key"] for use in uses) == sorted(keys)
+    assert [use["cache"] for use in uses] == ["miss"] * 500 + ["hit"] * 500
+
+
+def test_the_documented_views_are_the_real_ones(daemon):
+    rows = re.findall(r"^\| `(audit_\w+)` \|.*\|(.*)\|$", (ROOT / "docs/auditors.md").read_text(), re.MULTILINE)
+    documented = [(view, column) for view, columns in sorted(rows) for column in re.findall(r"`(\w+)`", columns)]
+    assert documented == sql(daemon.db, """SELECT v.name, c.name FROM sqlite_schema v, pragma_table_info(v.name) c
+                                           WHERE v.type = 'view' ORDER BY v.name, c.cid""")

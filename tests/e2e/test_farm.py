@@ -1,0 +1,324 @@
+"""Real daemons shipping to a real PostgreSQL."""
+import collections
+import contextlib
+import itertools
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+
+from e2e.record import (SETUP, Postgres, ask, audit, audit_json, faults, listed_keys, metric, small_graphs, sql,
+                        tamper)
+from e2e.wire import Client, chain
+from harness import Daemon, wait_until
+
+HOSTS = ["build-1", "build-2", "build-3"]
+USES = "SELECT time_us, last_time_us, key, build, pid, cache, answers, verdict, failed_rules FROM audit_uses"
+database_numbers = itertools.count()
+
+
+@pytest.fixture(scope="module")
+def server():
+    with tempfile.TemporaryDirectory(prefix="tv-") as path, Postgres(path) as running:
+        running.create_farm("model")
+        for host in HOSTS:
+            running.add_role(host, "daemon")
+        running.add_role("alice", "auditor")
+        yield running
+
+
+class Farm:
+    def __init__(self, server, folder):
+        self.server = server
+        self.folder = folder
+        self.name = f"farm{next(database_numbers)}"
+        self.auditor = ["--farm", server.conninfo(self.name, "alice")]
+        self.restore("model")
+
+    def restore(self, template):
+        self.server.execute("postgres", f"DROP DATABASE IF EXISTS {self.name} WITH (FORCE)",
+                            f"CREATE DATABASE {self.name} TEMPLATE {template}")
+
+    def daemon(self, host, *arguments):
+        return Daemon(self.folder / host, "--farm", self.server.conninfo(self.name, host), *arguments)
+
+    def rows(self, query):
+        return self.server.rows(self.name, query, user="alice")
+
+    def uses_of(self, daemon):
+        return collections.Counter(self.rows(f"{USES} WHERE host = '{daemon.folder.name}'"))
+
+    def wait_for_copy(self, daemon):
+        wait_for_shipping(daemon)
+        wait_until(lambda: self.uses_of(daemon) == local_uses(daemon), "the farm to equal the host")
+
+
+@pytest.fixture
+def farm(server, folder):
+    return Farm(server, folder)
+
+
+def local_uses(daemon):
+    return collections.Counter(sql(daemon.db, USES))
+
+
+def wait_for_shipping(daemon):
+    def is_done():
+        with Client(daemon.socket) as client:
+            return [client.metric(name) for name in ["backlog_bytes", "farm_backlog", "farm_connected"]] == [0, 0, 1]
+
+    wait_until(is_done, "shipping")
+
+
+class Load(threading.Thread):
+    """Asks one daemon for new and repeated graphs, across its restarts, and notes each answer."""
+
+    def __init__(self, daemon):
+        super().__init__(daemon=True)
+        self.target = daemon
+        self.answered = set()
+        self.unrecorded = 0
+        self.is_over = threading.Event()
+
+    def run(self):
+        for number in itertools.count():
+            if self.is_over.wait(0.03):
+                return
+            with contextlib.suppress(EOFError, OSError), Client(self.target.socket, build=str(number)) as client:
+                for _ in range(2):
+                    for result in client.check(small_graphs(range(number * 2, number * 2 + 4))):
+                        self.answered.add((result.key.hex(), str(number)))
+                        self.unrecorded += not result.recorded
+
+
+def test_every_record_arrives_once_across_outages_and_kills(farm):
+    with contextlib.ExitStack() as stack:
+        daemons = [stack.enter_context(farm.daemon(host)) for host in HOSTS]
+        loads = [Load(daemon) for daemon in daemons]
+        for load in loads:
+            load.start()
+            stack.callback(load.is_over.set)
+
+        def see_answers():
+            goals = [len(load.answered) + 20 for load in loads]
+            wait_until(lambda: all(len(load.answered) >= goal for load, goal in zip(loads, goals)), "answers")
+
+        def see_shipping():
+            goal = len(farm.rows(USES)) + 20
+            wait_until(lambda: len(farm.rows(USES)) >= goal, "a batch")
+
+        def kill_and_restart(daemon):
+            daemon.kill()
+            daemon.start()
+            see_answers()
+
+        see_shipping()
+        kill_and_restart(daemons[0])
+        with farm.server.crashed():
+            wait_until(lambda: all("records wait" in faults(daemon) for daemon in daemons), "the faults")
+            kill_and_restart(daemons[1])
+        wait_until(lambda: not any(map(faults, daemons)), "the faults to end")
+        with farm.server.frozen():
+            wait_until(lambda: all("does not answer" in faults(daemon) for daemon in daemons), "the faults")
+            wait_until(lambda: metric(daemons[2], "farm_lag_seconds") > 0, "the lag to show")
+            # Its batch is still in the server's socket, and will be committed with nobody to tell.
+            kill_and_restart(daemons[2])
+            daemons[0].stop()
+            daemons[0].start()
+            see_answers()
+        for daemon in daemons:
+            see_shipping()
+            kill_and_restart(daemon)
+
+        for load in loads:
+            load.is_over.set()
+            load.join()
+        for daemon, load in zip(daemons, loads):
+            farm.wait_for_copy(daemon)
+            assert not load.unrecorded and load.answered <= {use[2:4] for use in farm.uses_of(daemon)}
+    assert any(answers > 1 for *_, answers, _, _ in farm.rows(USES))
+    assert audit_json("disagreements", *farm.auditor) == []
+
+
+def test_repeats_that_come_later_are_shipped(farm):
+    with farm.daemon("build-1") as daemon, Client(daemon.socket) as client:
+        for answers in [1, 2, 3]:
+            client.check([chain(2)])
+            wait_until(lambda: farm.rows("SELECT answers FROM audit_uses") == [(answers,)], "the count")
+
+
+def test_a_restored_or_recreated_farm_is_filled_again(farm):
+    with farm.daemon("build-1") as daemon:
+        ask(daemon, small_graphs(range(5)))
+        farm.wait_for_copy(daemon)
+    farm.server.execute("postgres", f"CREATE DATABASE {farm.name}_backup TEMPLATE {farm.name}")
+    with daemon:
+        ask(daemon, [*small_graphs(range(1500)), chain(2000)])
+        farm.wait_for_copy(daemon)
+        for template in [f"{farm.name}_backup", "model"]:
+            farm.restore(template)
+            farm.wait_for_copy(daemon)
+        # This time the daemon keeps its connection.
+        script = farm.folder / "anew.sql"
+        script.write_text(f"BEGIN; DROP SCHEMA tensorvet CASCADE;\n{SETUP.read_text()}")
+        assert farm.server.psql(farm.name, "-f", script).returncode == 0
+        ask(daemon, [chain(3)])
+        farm.wait_for_copy(daemon)
+    assert "replayed 1502 verdicts: 0 changed, 0 corrupt" in audit("replay", *farm.auditor).stdout
+
+
+def test_a_host_with_a_restored_or_new_database_neither_repeats_nor_hides_records(farm):
+    backup = farm.folder / "backup.db"
+    with Daemon(farm.folder / "build-1") as offline:
+        ask(offline, small_graphs(range(5)), build="in the backup")
+        audit("backup", backup, "--db", offline.db)
+        ask(offline, small_graphs(range(5)), build="after the backup")
+    daemon = farm.daemon("build-1")
+    with daemon:
+        farm.wait_for_copy(daemon)
+    for build, source in [("restored", backup), ("anew", os.devnull)]:
+        shutil.copyfile(source, daemon.db)
+        with daemon:
+            ask(daemon, small_graphs(range(3, 8)), build=build)
+            wait_for_shipping(daemon)
+    assert farm.rows("SELECT build, count(*) FROM audit_uses GROUP BY 1 ORDER BY 1") == [
+        ("after the backup", 5), ("anew", 5), ("in the backup", 5), ("restored", 5)]
+
+
+def test_unshipped_rows_outlast_both_limits(farm):
+    daemon = farm.daemon("build-1", "--max-age", "1s", "--max-size", "1")
+    farm.server.execute("postgres", f"ALTER DATABASE {farm.name} ALLOW_CONNECTIONS false")
+    with daemon:
+        keys = ask(daemon, small_graphs(range(30)))
+        wait_until(lambda: "never pruned" in faults(daemon) and metric(daemon, "farm_lag_seconds") > 1, "age")
+        assert metric(daemon, "stored_uses") == 30
+        farm.server.execute("postgres", f"ALTER DATABASE {farm.name} ALLOW_CONNECTIONS true")
+        wait_until(lambda: metric(daemon, "stored_uses") == 0, "pruning")
+        wait_for_shipping(daemon)
+    assert listed_keys(*farm.auditor) == sorted(keys)
+    assert sum(row["uses"] for row in audit_json("pruned", *farm.auditor)) == 30
+
+
+def test_commands_and_views_give_the_same_from_the_farm(farm):
+    label = "é\"'\\{,}\n\x01%$1?"
+    graph = {"graph": {"name": label, "skip": ["graph.cycle"], "tensors": [],
+                       "ops": [{"id": label, "type": "EXP", "inputs": ["t"], "outputs": []}]}}
+    with farm.daemon("build-1") as daemon:
+        keys = ask(daemon, [*small_graphs([0, 1, 1]), chain(30000)], build=label, tool="cc")
+        daemon.check([graph], "--warn", "graph.ref")
+        farm.wait_for_copy(daemon)
+
+    def without_host(*arguments):
+        output = audit(*arguments, "--format", "json").stdout
+        assert output
+        return re.sub(r'"host":"[^"]*"', "", output)
+
+    for command in [[], ["--build", label], ["--rule", "graph.ref", "--waived"], ["--limit", 2], ["summary"],
+                    ["--since", "1h", "--user", os.getuid(), "--verdict", "invalid"], ["--key", keys[1][:8]],
+                    ["show", keys[0]], ["show", keys[3]], ["hosts"]]:
+        assert without_host(*command, *farm.auditor) == without_host(*command, "--db", daemon.db)
+    for [view] in sql(daemon.db, "SELECT name FROM sqlite_schema WHERE type = 'view'"):
+        columns = [name for [name] in sql(daemon.db, "SELECT name FROM pragma_table_info(?)", view)]
+        header = farm.server.psql(farm.name, "-P", "tuples_only=off", "-c", f"SELECT * FROM {view} LIMIT 0",
+                                  user="alice").stdout
+        assert header.splitlines()[0].split("|") == columns
+    diagnostics = "SELECT position, rule, severity, path, message, hint, witness FROM audit_diagnostics"
+    assert set(farm.rows(diagnostics)) == set(sql(daemon.db, diagnostics)) != set()
+
+
+def test_long_names_are_cut_and_block_nothing(farm):
+    with farm.daemon("build-1") as daemon:
+        ask(daemon, [chain(2, name="x" + "é" * 5000 + str(number)) for number in range(300)])
+        farm.wait_for_copy(daemon)
+    assert farm.rows("SELECT name, count(*) FROM audit_uses GROUP BY 1") == [("x" + "é" * 2047, 300)]
+
+
+def test_hosts_with_other_rules_or_answers_are_shown(farm):
+    with Daemon(farm.folder / "build-3") as liar:
+        [key] = ask(liar, [chain(2, valid=False)])
+    tamper(liar.db, "UPDATE verdicts SET verdict = 'valid'")
+    rules = farm.folder / "rules"
+    rules.mkdir()
+    (rules / "mine.yaml").write_text(
+        "{op: Mine, prefix: mine, inputs: {x: {}}, rules: [{id: rank, require: x.rank == 2, message: no, hint: fix}]}")
+    for host in reversed(HOSTS):
+        with farm.daemon(host, *(["--rules", rules] if host == "build-2" else [])) as daemon:
+            ask(daemon, [chain(2, valid=False), chain(2)])
+            farm.wait_for_copy(daemon)
+
+    hosts = audit_json("hosts", *farm.auditor, status=1)
+    assert [(host["host"], host["differs"]) for host in hosts] == [
+        ("build-2", True), ("build-1", False), ("build-3", False)]
+    found = audit_json("disagreements", *farm.auditor, status=1)
+    assert sorted((row["key"], row["host"], row["verdict"]) for row in found) == [
+        (key, "build-1", "invalid"), (key, "build-2", "invalid"), (key, "build-3", "valid")]
+    [corrupt] = audit_json("replay", *farm.auditor, status=2)
+    assert corrupt["finding"] == "corrupt" and [build["host"] for build in corrupt["builds"]] == ["build-3"]
+    assert {use["host"] for use in audit_json("--host", "build-2", *farm.auditor)} == {"build-2"}
+    assert [use["cache"] for use in audit_json("--host", "build-1", *farm.auditor)] == ["miss", "miss"]
+
+
+def test_roles_can_only_add_as_themselves_or_only_read(farm):
+    with farm.daemon("build-1") as daemon:
+        ask(daemon, [chain(2)], build="true")
+        farm.wait_for_copy(daemon)
+    granted = """SELECT role, relname, privilege FROM pg_class,
+                 unnest(ARRAY['build-1', 'alice']) role,
+                 unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'TRUNCATE', 'TRIGGER']) privilege
+                 WHERE relnamespace = 'tensorvet'::regnamespace AND has_table_privilege(role, oid, privilege)"""
+    for role, relation, privilege in farm.server.rows(farm.name, granted):
+        assert privilege == "SELECT" and (relation == "versions" or (role, relation[:6]) == ("alice", "audit_"))
+    for role, statement in [("build-1", "DELETE FROM uses"), ("build-1", "UPDATE uses SET build = 'x'"),
+                            ("build-1", "SELECT add_verdicts('[]', 1)"), ("build-1", 'SET ROLE "build-2"'),
+                            ("build-1", "CREATE TABLE tensorvet.mine ()"), ("alice", "SELECT add_batch('{}')")]:
+        assert "permission denied" in farm.server.psql(farm.name, "-c", statement, user=role).stderr
+
+    [[token, run, use]] = sql(daemon.db, "SELECT hex(token), run_id, uses.id FROM runs, uses")
+    content = dict(key="00", kind="graph", verdict="invalid", rules_digest="00", result="00", omitted=0,
+                   description_size=0)
+    batch = dict(after=0, through=use, run=run, prunings=[], verdicts=[dict(id=1, time_us=1, content=content)],
+                 runs=[dict(id=run, token=token, time_us=1, version="0", rules_digest="00")],
+                 uses=[dict(id=use, run=run, verdict=1, time_us=1, last_time_us=1, repeats=0, uid=0, pid=0,
+                            hit=0, build="forged")])
+    for role in ["build-1", "build-2"]:
+        farm.server.execute(farm.name, f"SELECT add_batch('{json.dumps(batch)}')", user=role)
+    assert farm.rows("SELECT host, build, verdict FROM audit_uses ORDER BY 1") == [
+        ("build-1", "true", "valid"), ("build-2", "forged", "invalid")]
+
+
+def test_a_database_that_is_no_farm_is_named_and_setup_runs_once(farm):
+    assert "run setup.sql" in audit("--farm", farm.server.conninfo("postgres", "alice"), status=2).stderr
+    assert "set up already" in farm.server.psql(farm.name, "-f", SETUP).stderr
+    farm.server.execute(farm.name, "CREATE OR REPLACE VIEW versions AS "
+                                   "SELECT 3::bigint AS version, 2::bigint AS oldest_client")
+    with farm.daemon("build-1") as daemon:
+        wait_until(lambda: "schema is version 3" in faults(daemon), "the fault")
+
+
+def test_no_password_is_shown(folder):
+    place = str(folder).replace("/", "%2F")
+    with Daemon(folder, "--farm", f"host={folder} user=me password=hunter2") as daemon:
+        wait_until(lambda: "records wait" in daemon.log(), "the fault to be logged")
+        assert "records wait" in faults(daemon) and "hunter2" not in faults(daemon)
+    assert "hunter2" not in daemon.log()
+    for conninfo in [f"host={folder} password=my hunter2", f"postgresql://me:hunter2%zz@{place}/db",
+                     f"postgresql://{place}:hunter2/x@{place}/db"]:
+        refused = Daemon(folder, "--farm", conninfo)
+        done = subprocess.run(refused.command, capture_output=True, text=True, timeout=60, **refused.options)
+        for message in [done.stderr, audit("--farm", conninfo, status=2).stderr]:
+            assert "not well formed" in message and "hunter2" not in message
+
+
+@pytest.mark.plain
+def test_an_idle_daemon_with_a_farm_holds_at_most_16_mb(farm):
+    with farm.daemon("build-1") as daemon:
+        ask(daemon, small_graphs(range(10)))
+        farm.wait_for_copy(daemon)
+        resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{daemon.process.pid}/status").read_text())
+    assert int(resident[1]) * 1024 <= 16_000_000
