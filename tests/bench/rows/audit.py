@@ -1,0 +1,71 @@
+"""Audit queries on a record of ten million uses, beside the same queries on one of a million."""
+import contextlib
+import sqlite3
+import tempfile
+import time
+from datetime import datetime, timezone
+from pathlib import Path
+
+from bench.measure import Row, interleaved
+from e2e.record import ask, audit, sql
+from e2e.wire import chain
+from harness import Daemon
+
+START_US = 1_600_000_000_000_000
+USES_A_SECOND = 10
+USES_A_VERDICT = 20
+ROWS = 1000  # that each query finds
+
+
+def make_record(folder, uses):
+    """The larger record goes on for longer at the same rate. A build has ROWS uses in a row, and the
+    uses of each verdict are spread over the whole record; those of the real one, number 1, evenly."""
+    with Daemon(folder) as daemon:
+        [key] = ask(daemon, [chain(12)])
+    verdicts = uses // USES_A_VERDICT
+    with contextlib.closing(sqlite3.connect(daemon.db)) as db:
+        indexes = db.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND sql NOTNULL").fetchall()
+        count_to = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {})".format
+        db.executescript(f"""
+            PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
+            {"".join(f"DROP INDEX {name};" for name, _ in indexes)}
+            DELETE FROM uses;
+            {count_to(verdicts)} INSERT INTO verdicts
+            SELECT i + 1, randomblob(32), run_id, time_us, kind, op_type, target, verdict, rules_digest,
+                   not_checked, omitted, description_size, NULL, result, description
+            FROM n, (SELECT * FROM verdicts LIMIT 1);
+            {count_to(uses)} INSERT INTO uses
+            SELECT i + 1, iif(i % {uses // ROWS} = 0, 1, 2 + i * 7919 % {verdicts}), 1,
+                   {START_US} + i * {10**6 // USES_A_SECOND}, 1000, i / 100, 1, 'cc', 'build-' || (i / {ROWS}),
+                   NULL, NULL, NULL FROM n;
+            {"".join(f"{statement};" for _, statement in indexes)}""")
+    with Daemon(folder, "--max-age", 0):  # leaves the files as a daemon does
+        pass
+    assert sql(daemon.db, "SELECT count(*) FROM uses") == [(uses,)]
+
+    def moment(use):
+        return datetime.fromtimestamp(START_US / 1e6 + use / USES_A_SECOND, timezone.utc).isoformat()
+
+    return daemon.db, {
+        "key": ["--key", key],
+        "build": ["--build", f"build-{uses // ROWS // 2}"],
+        "time range": ["--since", moment(uses // 2), "--until", moment(uses // 2 + ROWS - 1)],
+    }
+
+
+def seconds(db, filters):
+    start = time.perf_counter()
+    output = audit("--db", db, "--format", "csv", *filters).stdout
+    elapsed = time.perf_counter() - start
+    assert output.count("\n") == 1 + ROWS
+    return elapsed
+
+
+def rows():
+    with tempfile.TemporaryDirectory(prefix="tv-") as folder:
+        large_db, large = make_record(Path(folder, "large"), 10_000_000)
+        small_db, small = make_record(Path(folder, "small"), 1_000_000)
+        for name in large:
+            ours, peer = interleaved(lambda: seconds(large_db, large[name]), lambda: seconds(small_db, small[name]))
+            yield Row(f"`audit` by {name}, finding {ROWS:,} of ten million uses", f"{ours * 1e3:.1f} ms",
+                      f"of one million: {peer * 1e3:.1f} ms", ours / peer, "x its time", at_most=3)
