@@ -1,1 +1,53 @@
+add_subdirectory(systemd)
+install(FILES farm/setup.sql DESTINATION ${CMAKE_INSTALL_DATADIR}/tensorvet/farm)
+install(FILES ../README.md TYPE DOC OPTIONAL)
+install(DIRECTORY ../docs ../examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
+# Man pages come from --help, so that a flag is described in one place.
+find_program(HELP2MAN help2man)
+function(man_page name section target command summary)
+  set(page ${CMAKE_CURRENT_BINARY_DIR}/${name}.${section})
+  add_custom_command(
+    OUTPUT ${page}.gz
+    COMMAND ${HELP2MAN} --no-info --section ${section} --name ${summary} --source tensorvet
+            --manual "tensorvet manual" --version-string ${PROJECT_VERSION}
+            --include ${CMAKE_CURRENT_SOURCE_DIR}/debian/see-also.man
+            --output ${page} "$<TARGET_FILE:${target}> ${command}"
+    # help2man names the page after the command line, space and all.
+    COMMAND sed -i -e "2s/^[^\"]*/.TH ${name} /" -e "4s/^[^\\]*/${name} /" ${page}
+    COMMAND gzip -9nf ${page}
+    DEPENDS ${target} debian/see-also.man
+    VERBATIM)
+  add_custom_target(man-${name} ALL DEPENDS ${page}.gz)
+  install(FILES ${page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
+endfunction()
+if(HELP2MAN AND NOT CMAKE_CROSSCOMPILING AND NOT TENSORVET_SANITIZE)
+  man_page(tensorvetd 8 tensorvetd "" "validation daemon for compilers that target Ascend NPUs")
+  man_page(tensorvet 1 tensorvet-cli "" "check ops and graphs for Ascend NPUs")
+  man_page(tensorvet-check 1 tensorvet-cli check "check descriptions and PyPTO dumps")
+  man_page(tensorvet-blame 1 tensorvet-cli blame "name the PyPTO pass that broke a graph")
+  man_page(tensorvet-draw 1 tensorvet-cli draw "draw the faults of a graph")
+  man_page(tensorvet-explain 1 tensorvet-cli explain "explain a rule")
+  man_page(tensorvet-rules 1 tensorvet-cli rules "list and test rules")
+  man_page(tensorvet-status 1 tensorvet-cli status "show the state of a tensorvet daemon")
+  man_page(tensorvet-audit 1 tensorvet-cli audit "read the record of verdicts")
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "tensorvet maintainers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Finds wrong masks, layouts, tile offsets and graph faults without an NPU.
+This package has the daemon, the command line, both C libraries and their headers.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "systemd | systemd-standalone-sysusers, init-system-helpers")
+# Loaded only for --farm, so shlibdeps does not see it.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libpq5)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "graphviz, sqlite3")
+file(GLOB CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA debian/control/*)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)

@@ -146,7 +146,7 @@ static inline const tv_op_spec *tv_op_at(const tv_graph *graph, size_t op) {
 
 static inline tv_refs tv_refs_of_row(tv_refs refs, tv_column ends, size_t row) {
     uint32_t start = row ? ends.at[row - 1] : 0;
-    return (tv_refs){refs.count ? refs.at + start : NULL, ends.at[row] - start};
+    return refs.count ? (tv_refs){refs.at + start, ends.at[row] - start} : refs;
 }
 
 static inline tv_refs tv_op_inputs(const tv_graph *graph, size_t op) {
