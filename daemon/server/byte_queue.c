@@ -10,7 +10,7 @@ enum {
 static bool make_room(byte_queue *queue, size_t size) {
     size_t held = byte_queue_size(queue);
     /* Moving no more than was consumed keeps the cost of a byte constant. */
-    if (queue->start && queue->start >= held) {
+    if (queue->memory && queue->start >= held) {
         memmove(queue->memory, queue->memory + queue->start, held);
         queue->start = 0;
         queue->end = held;

@@ -1,5 +1,6 @@
 #include "server/clients.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -91,6 +92,7 @@ static connection *find_greediest(clients *self, credentials newcomer, holder_le
     connection *found = NULL;
     LIST_EACH(node, &self->open) {
         connection *other = connection_at(node);
+        assert(other->tallies[level]);
         size_t count = *other->tallies[level];
         if (level == BY_PROCESS && other->peer.uid != newcomer.uid)
             continue;

@@ -183,8 +183,7 @@ static bool may_take_input(connection *self) {
     if (clients_are_short_of_memory(all) && connection_holding(self) >= ALLOWANCE_BYTES)
         return false;
     return self->request_count < MAX_OPEN_REQUESTS &&
-           self->request_bytes < MAX_OPEN_REQUEST_BYTES &&
-           !connection_is_backed_up(self);
+           self->request_bytes < MAX_OPEN_REQUEST_BYTES && !connection_is_backed_up(self);
 }
 
 /* Returns what it had to leave. */

@@ -248,7 +248,8 @@ static void finish_chore(void *argument) {
 static void add_members(recorder *self, list *queue, size_t most) {
     group *job = &self->group;
     for (size_t size = 0;
-         most && size < MAX_GROUP_BYTES && job->count < MAX_GROUP && !list_is_empty(queue); most--) {
+         most && size < MAX_GROUP_BYTES && job->count < MAX_GROUP && !list_is_empty(queue);
+         most--) {
         use *added = use_at(queue->next);
         size += added->pinned_size;
         const decision *decided = added->verdict ? &added->verdict->decided : &(decision){0};

@@ -135,7 +135,8 @@ static TV_PRINTF(2, 3) void add_fault(status *out, const char *format, ...) {
     va_start(arguments, format);
     tv_vfail(&fault, TENSORVET_UNAVAILABLE, format, arguments);
     va_end(arguments);
-    SET_TEXT(out->faults[out->faults_count++], "%s", fault.message);
+    SET_TEXT(out->faults[out->faults_count], "%s", fault.message);
+    out->faults_count++;
 }
 
 static void add_faults(status *out, const server *self, const tv_store_statistics *store) {

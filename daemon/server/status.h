@@ -27,7 +27,7 @@ typedef struct counters {
 
 void count_request(counters *counts, uint64_t latency_ns);
 
-/* `status` must be zeroed. */
-void status_fill(tensorvet_v1_Status *status, struct server *described);
+/* `out` must be zeroed. */
+void status_fill(tensorvet_v1_Status *out, struct server *self);
 
 #endif

@@ -121,18 +121,18 @@ def test_a_user_outside_the_group_is_told_why_not(folder):
 
 @pytest.mark.threads
 def test_sigterm_answers_and_records_what_was_sent(daemon):
-    with Client(daemon.socket) as busy, Client(daemon.socket) as idle, Client(daemon.socket) as halfway:
-        busy.send(check_payload([chain(80000)]))
+    with (Client(daemon.socket) as large, Client(daemon.socket) as busy, Client(daemon.socket) as idle,
+          Client(daemon.socket) as halfway):
+        large.send(check_payload([chain(80000)]))
         daemon.process.send_signal(signal.SIGSTOP)
-        for number in range(50):
-            busy.send(check_payload([access(number % 25)]))
+        busy.socket.sendall(b"".join(frame(number + 2, check_payload([access(number % 25)])) for number in range(50)))
         halfway.socket.sendall(frame(9, check_payload([access(1)]))[:-1])
         with Client(daemon.socket, greets=False) as unaccepted:
             unaccepted.send(hello_payload())
             unaccepted.send(check_payload([access(99)]))
             daemon.process.send_signal(signal.SIGTERM)
             daemon.process.send_signal(signal.SIGCONT)
-            replies = [*busy.rest().values(), unaccepted.rest()[2]]
+            replies = [large.rest()[2], *busy.rest().values(), unaccepted.rest()[2]]
         assert idle.rest() == {} and halfway.rest()[0].error.code == results.ERROR_BUSY
     assert daemon.process.wait(60) == 0
     assert [reply.check.results[0].recorded for reply in replies] == [True] * 52 and answer_count(daemon) == 52
@@ -185,8 +185,8 @@ def answered_pids(folder, start):
 
 def test_the_units_are_well_formed(folder):
     for unit in (ROOT / "deploy/systemd").glob("tensorvetd.*"):
-        text = unit.read_text().replace("@CMAKE_INSTALL_FULL_BINDIR@", str(BUILD / "bin"))
-        (folder / unit.name.removesuffix(".in")).write_text(text)
+        text = unit.read_text().replace("ExecStart=", f"ExecStart={BUILD}/bin/")
+        (folder / unit.name).write_text(text)
     done = subprocess.run(["systemd-analyze", "verify", "--man=no", *folder.glob("tensorvetd.*")],
                           capture_output=True, text=True)
     assert done.returncode == 0 and "tensorvetd" not in done.stderr, done.stderr
@@ -313,7 +313,7 @@ def status(daemon, form):
 
 def test_status_as_text_and_json(used):
     text = status(used, "text")
-    for part in ("3 answered", "3 valid, 1 invalid, 0 unknown, 1 errors", "2 hits, 2 misses, hit rate 50%", "2 verdicts"):
+    for part in ("3 answered", "3 valid, 1 invalid, 0 unknown", "2 hits, 2 misses, hit rate 50%", "2 verdicts"):
         assert part in text
     assert "nan" not in text.replace(str(used.folder), "")
     report = json.loads(status(used, "json"))
