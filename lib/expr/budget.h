@@ -4,12 +4,12 @@
 #define TV_EXPR_BUDGET_H
 
 enum {
-    TV_REQUEST_STEPS = 400000000,
+    TV_REQUEST_STEPS = 600000000,
     /* Each query adds this to the request's steps, so that hard queries starve no easy one. */
-    TV_STEPS_EARNED_BY_QUERY = 10000,
-    TV_QUERY_STEPS = 100000000,
+    TV_STEPS_EARNED_BY_QUERY = 200000,
+    TV_QUERY_STEPS = 200000000,
     /* For making a point smaller, once one is found. */
-    TV_SHRINK_STEPS = 5000000,
+    TV_SHRINK_STEPS = 10000000,
     TV_SHRUNK_SYMBOLS = 8,
 
     /* What work costs. */
@@ -17,7 +17,7 @@ enum {
     TV_STEPS_PER_LITERAL = 16,
     TV_STEPS_PER_FAULT_TERM = 200,
     TV_STEPS_PER_ISL_OPERATION = 8,
-    TV_ISL_CELLS_PER_STEP = 64, /* an operation on a larger problem costs more */
+    TV_ISL_CELLS_PER_STEP = 2, /* an operation on a larger problem costs more */
 
     /* The fast paths. */
     TV_SUBSTITUTION_STEPS = 2000, /* for one comparison, and as much again for each summand */
@@ -29,7 +29,7 @@ enum {
     /* The search. */
     TV_CASE_DEPTH = 600,
     TV_ISL_FIRST_OPERATIONS = 1000, /* a problem that needs more gets four times as many, again */
-    TV_ISL_CELLS = 1000000,         /* rows times columns of one problem */
+    TV_PAIRED_FACTORS = 5, /* of so few, every two get a product to state lemmas in */
     TV_LEMMAS = 200,                /* for one problem */
     TV_DEGREE = 6,                  /* of a product */
     TV_PRODUCT_SUMMANDS = 256,      /* of a product, multiplied out */

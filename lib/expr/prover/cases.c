@@ -25,7 +25,8 @@ typedef struct {
     TV_VECTOR(tv_term) faultless; /* terms that are assumed to have no fault */
     size_t defined_atoms;
     unsigned depth;
-} search;
+ bool is_cutting; /* the case is a part of a factor's range */
+ } search;
 
 /* How much of a search's lists belongs to the case that is being split. */
 typedef struct {
@@ -115,6 +116,7 @@ static void define(search *s, size_t number) {
     } else if (atom->kind == TV_ATOM_QUOTIENT && !tv_range_holds(atom->b_range, 0)) {
         int a_sign = atom->a_range.low >= 0 ? 1 : atom->a_range.high <= 0 ? -1 : 0;
         define_quotient(s, number, a_sign, atom->b_range.low > 0 ? 1 : -1);
+ add_order(s, 1, atom->ceiling, alone(s, number), 0);
     } else if (atom->kind == TV_ATOM_PRODUCT) {
         for (size_t i = 0; i < atom->monomial.degree; i++)
             activate(s, tv_atom_without(&s->solver->atoms, number, i));
@@ -151,6 +153,7 @@ static bool assume(search *s, tv_literal literal) {
     return true;
 }
 
+static tv_answer sample_case(search *s);
 static tv_answer decide(search *s);
 
 /* Decides the part of a split that has been added since `start`, and takes it away again. `so_far`
@@ -213,9 +216,32 @@ static tv_answer split_atom(search *s, size_t number) {
     return answer;
 }
 
+/* Some proofs go through a product that the formula lacks: from i < n, i i < n n by way of i n. */
+static bool is_closed_by_more_products(search *s) {
+    tv_solver *solver = s->solver;
+    size_t factors[TV_PAIRED_FACTORS], count = 0;
+    for (size_t i = 0; i < s->atoms.count; i++) {
+        const tv_atom *atom = atom_at(s, s->atoms.at[i]);
+        if (!atom->is_factor || atom->kind == TV_ATOM_PRODUCT)
+            continue;
+        if (count == TV_PAIRED_FACTORS)
+            return false;
+        factors[count++] = s->atoms.at[i];
+    }
+    mark start = mark_of(s);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < i; j++)
+            activate_all(s, tv_multiply_out(&solver->atoms, solver->query_arena, alone(s, factors[i]), alone(s, factors[j])));
+    bool is_closed = s->atoms.count > start.atoms && sample_case(s) == TV_NO_POINT;
+    go_back(s, start);
+    return is_closed;
+}
+
 /* The part nearer to 0 comes first. */
-static tv_answer split_range(search *s, size_t number) {
-    tv_range range = atom_at(s, number)->case_range;
+static tv_answer split_range(search *s, size_t number) { tv_range range = atom_at(s, number)->case_range;
+bool was_cutting = s->is_cutting;
+if (!was_cutting && is_closed_by_more_products(s)) return TV_NO_POINT;
+s->is_cutting = true;
     int outward = range.low >= 0 ? 1 : -1;
     tv_wide last = range.low >= 0    ? tv_cut(range.low, range.high)
                    : range.high <= 0 ? tv_cut(-range.high, -range.low)
@@ -225,9 +251,7 @@ static tv_answer split_range(search *s, size_t number) {
     add_order(s, -outward, alone(s, number), TV_ZERO_POLYNOMIAL, -last);
     if (decide_part(s, start, true, &answer)) {
         add_order(s, outward, alone(s, number), TV_ZERO_POLYNOMIAL, last + 1);
-        decide_part(s, start, true, &answer);
-    }
-    return answer;
+        decide_part(s, start, true, &answer); } s->is_cutting = was_cutting; return answer;
 }
 
 /* May wrap around: at worst that makes the search split on the wrong atom. */

@@ -46,6 +46,24 @@ static tv_polynomial extremum(tv_solver *solver, const tv_node *node, tv_range r
                 (tv_atom){is_min ? TV_ATOM_MIN : TV_ATOM_MAX, .a = a, .b = b, .range = range}, 0);
 }
 
+/* How a flattened loop is taken apart again: from 0 <= k <= x b - 1 follows k / b <= x - 1. */
+static tv_polynomial ceiling_of(tv_solver *solver, const tv_atom *quotient) {
+    tv_arena *arena = solver->step_arena;
+    if (quotient->a.count != 1 || quotient->a.at[0].coefficient != 1 || quotient->a_range.low < 0 || quotient->b_range.low <= 0)
+        return TV_LOST_POLYNOMIAL;
+    const tv_atom *dividend = &solver->atoms.all.at[quotient->a.at[0].atom];
+    if (dividend->kind != TV_ATOM_SYMBOL && dividend->kind != TV_ATOM_QUOTIENT)
+        return TV_LOST_POLYNOMIAL;
+    tv_polynomial last = dividend->kind == TV_ATOM_SYMBOL ? dividend->b : dividend->ceiling;
+    tv_polynomial count = tv_combine(arena, 1, last, 0, TV_ZERO_POLYNOMIAL, 1);
+    tv_polynomial multiples = tv_divide_exactly(&solver->atoms, arena, count, quotient->b);
+    tv_wide constant;
+    /* A constant would only repeat the range, and would keep refute.c from using the dividend. */
+    if (tv_polynomial_is_constant(multiples, &constant))
+        return TV_LOST_POLYNOMIAL;
+    return stored(solver, tv_combine(arena, 1, multiples, 0, TV_ZERO_POLYNOMIAL, -1));
+}
+
 static tv_polynomial division(tv_solver *solver, const tv_node *node) {
     tv_atoms *atoms = &solver->atoms;
     tv_arena *arena = solver->step_arena;
@@ -63,7 +81,8 @@ static tv_polynomial division(tv_solver *solver, const tv_node *node) {
                                : choice(solver, node->operands[1], stored(solver, exact),
                                         TV_ZERO_POLYNOMIAL, quotient.range);
 
-    size_t next = atoms->all.count;
+    quotient.ceiling = ceiling_of(solver, &quotient);
+ size_t next = atoms->all.count;
     tv_polynomial result = atom(solver, quotient, 0);
     size_t number = result.at[0].atom;
     if (number == next) {

@@ -56,8 +56,8 @@ static tv_polynomial weaken(tv_arena *arena, tv_polynomial p, const tv_atom *ato
     tv_polynomial bound = wants_upper ? atom->b : atom->a;
     if (atom->kind == TV_ATOM_SYMBOL && !bound.is_lost)
         return replace_last(arena, p, bound);
-    tv_wide divisor;
-    if (atom->kind == TV_ATOM_QUOTIENT && tv_polynomial_is_constant(atom->b, &divisor) &&
+    if (atom->kind == TV_ATOM_QUOTIENT && wants_upper && !atom->ceiling.is_lost) return replace_last(arena, p, atom->ceiling);
+ tv_wide divisor; if (atom->kind == TV_ATOM_QUOTIENT && tv_polynomial_is_constant(atom->b, &divisor) &&
         divisor > 0)
         return replace_quotient(arena, p, atom, divisor);
     tv_wide end = wants_upper ? atom->range.high : atom->range.low;
@@ -128,7 +128,7 @@ static bool refute_comparisons(tv_solver *solver, tv_literals parts, size_t fewe
     }
     if (all.count < fewest)
         return false;
-    int64_t allowed = (int64_t)tv_least(summands * TV_SUBSTITUTION_STEPS, TV_QUERY_STEPS / 25);
+    int64_t allowed = (int64_t)tv_least(summands * TV_SUBSTITUTION_STEPS, TV_QUERY_STEPS / 50);
     attempt work = {solver, allowed};
     tv_arena_reset(solver->step_arena);
     bool is_refuted = contradict(&work, all, 0);

@@ -174,7 +174,7 @@ static tv_term limited(tv_solver *solver, const tv_query *query, tv_term symbol,
 
 /* Brings the outermost symbols as near to 0 as they can be, by asking again with tighter limits. */
 static void shrink(tv_solver *solver, tv_query *query, tv_term formula) {
-    int64_t spare = set_aside(solver, TV_SHRINK_STEPS);
+    int64_t spare = set_aside(solver, (int64_t)tv_least(TV_SHRINK_STEPS, solver->steps / 4));
     tv_shrink_by_trial(solver, query);
     for (size_t i = 0; i < query->symbols.count && i < TV_SHRUNK_SYMBOLS; i++) {
         const int64_t *value = &solver->point[query->symbols.at[i]];
@@ -279,7 +279,7 @@ static tv_solution run(tv_solver *solver, tv_query query) {
         return (tv_solution){TV_NO_POINT};
     query.limits = TV_TRUE;
     solver->evaluations_charged = solver->terms->evaluations;
-    solver->steps = solver->request_steps + TV_STEPS_EARNED_BY_QUERY;
+    solver->steps = (int64_t)tv_least(solver->request_steps + TV_STEPS_EARNED_BY_QUERY, TV_REQUEST_STEPS);
     int64_t spare = set_aside(solver, TV_QUERY_STEPS);
     tv_solution solution = answer_query(solver, &query);
     solver->request_steps = spare + (solver->steps > 0 ? solver->steps : 0);
