@@ -29,7 +29,7 @@ enum {
     /* The search. */
     TV_CASE_DEPTH = 600,
     TV_ISL_FIRST_OPERATIONS = 1000, /* a problem that needs more gets four times as many, again */
-    TV_PAIRED_FACTORS = 5, /* of so few, every two get a product to state lemmas in */
+    TV_PAIRED_FACTORS = 5,          /* of so few, every two get a product to state lemmas in */
     TV_LEMMAS = 200,                /* for one problem */
     TV_DEGREE = 6,                  /* of a product */
     TV_PRODUCT_SUMMANDS = 256,      /* of a product, multiplied out */

@@ -31,7 +31,8 @@ static Z3_ast number(Z3_context z3, int64_t value) {
 }
 
 /* z3 divides so that the remainder is never negative. */
-static Z3_ast truncated(Z3_context z3, Z3_ast (*operation)(Z3_context, Z3_ast, Z3_ast), Z3_ast a, Z3_ast b) {
+static Z3_ast truncated(Z3_context z3, Z3_ast (*operation)(Z3_context, Z3_ast, Z3_ast), Z3_ast a,
+                        Z3_ast b) {
     Z3_ast mirrored = Z3_mk_unary_minus(z3, operation(z3, Z3_mk_unary_minus(z3, a), b));
     return Z3_mk_ite(z3, Z3_mk_ge(z3, a, number(z3, 0)), operation(z3, a, b), mirrored);
 }
@@ -63,7 +64,8 @@ static Z3_ast translate(Z3_context z3, const tv_node *node, const Z3_ast *done) 
     }
 }
 
-static Z3_lbool ask_z3(Z3_context z3, const tv_domain *domain, const tv_term (*axes)[3], size_t rank) {
+static Z3_lbool ask_z3(Z3_context z3, const tv_domain *domain, const tv_term (*axes)[3],
+                       size_t rank) {
     Z3_solver solver = Z3_mk_simple_solver(z3);
     Z3_solver_inc_ref(z3, solver);
     Z3_ast *terms = TV_NEW(domain->arena, Z3_ast, domain->terms->nodes.count);
@@ -106,7 +108,9 @@ static int ascending(const void *a, const void *b) {
 static void race(tv_arena *arena, Z3_context z3, const tv_description *description) {
     const tv_access *access = description->access;
     tv_domain *domain = tv_domain_require(arena, description->symbols);
-    tv_dims fields[] = {access->offset, access->valid_shape.count ? access->valid_shape : access->shape, access->raw_shape};
+    tv_dims fields[] = {access->offset,
+                        access->valid_shape.count ? access->valid_shape : access->shape,
+                        access->raw_shape};
     tv_term axes[TV_MAX_RANK][3];
     for (size_t axis = 0; axis < access->offset.count; axis++)
         for (size_t i = 0; i < TV_COUNT(fields); i++)
@@ -121,7 +125,8 @@ static void race(tv_arena *arena, Z3_context z3, const tv_description *descripti
         Z3_lbool answer = ask_z3(z3, domain, (const tv_term(*)[3])axes, access->offset.count);
         theirs[round] = now() - start;
         if (answer != Z3_L_UNDEF && is_found != (answer == Z3_L_TRUE))
-            tv_raise(arena, TENSORVET_MALFORMED, "z3 disagrees on offset %s", tv_dims_text(arena, access->offset));
+            tv_raise(arena, TENSORVET_MALFORMED, "z3 disagrees on offset %s",
+                     tv_dims_text(arena, access->offset));
     }
     qsort(ours, ROUNDS, sizeof *ours, ascending);
     qsort(theirs, ROUNDS, sizeof *theirs, ascending);
@@ -136,7 +141,8 @@ typedef struct {
 
 static void race_all(void *argument) {
     run *all = argument;
-    tv_json_cursor cursor = tv_json_cursor_make(tv_read_file(&all->arena, all->path), TV_JSON_LINES);
+    tv_json_cursor cursor =
+        tv_json_cursor_make(tv_read_file(&all->arena, all->path), TV_JSON_LINES);
     for (tv_json_item item; tv_next_description(&cursor, &all->arena, &item);) {
         if (!item.description)
             tv_raise(&all->arena, item.error.code, "%s", item.error.message);

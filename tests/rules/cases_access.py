@@ -67,7 +67,9 @@ CASES = [
     passes("access.out_of_bounds", access([99, -1], [5, 0], [8, 8])),
     passes("access.out_of_bounds", access("i * 64", TAIL, "n", TILES)),
     passes("access.out_of_bounds", access("i * 64 + 32", f"min(max({TAIL} - 32, 0), 32)", "n", TILES)),
-    passes("access.out_of_bounds", access(9, 9, 1, {"i": {"min": 1, "max": 0}})),
+
+    fails("access.empty_domain", access(9, 9, 1, {"n": {"min": 0, "max": 63}, "i": {"min": 0, "max": "n / 64 - 1"}})),
+    passes("access.empty_domain", access(0, 1, 1, {"n": {"min": 0, "max": 64}, "i": {"min": 0, "max": "n / 64 - 1"}})),
 
     fails("access.unproven", access("i * 64", TAIL, "n", FREE), LEFT_OUT, "unknown",
           says="--symbol 'i=0..(n+63)/64-1' --symbol 'n=0..2147483647'"),

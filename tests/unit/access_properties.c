@@ -67,7 +67,7 @@ static void compare(tv_arena *arena, uint64_t seed, bool has_fast_paths, tally *
         reported |= bit_of(diagnostic->rule);
         if (tv_equal(diagnostic->rule, "access.unproven"))
             open = ~0U;
-        else if (!is_confirmed(made, diagnostic))
+        else if (diagnostic->severity != TENSORVET_SEVERITY_NOTE && !is_confirmed(made, diagnostic))
             ck_abort_msg("seed %" PRIu64 ": false %s: %s%s", seed, diagnostic->rule,
                          diagnostic->message, described(arena, made));
         else

@@ -23,6 +23,7 @@ void tv_judge_access(tv_context *context, bool has_fast_paths) {
     tv_check_bounds(&judge);
     if (box.at[TV_CELL_SHAPE][0])
         tv_check_cells(&judge);
+    tv_check_domain_has_points(&judge);
 }
 
 void tv_check_access(tv_context *context) {

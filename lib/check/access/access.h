@@ -22,6 +22,7 @@ typedef enum tv_access_rule {
     TV_RULE_DIVISION_BY_ZERO,
     TV_RULE_OVERFLOW,
     TV_RULE_POINTS_LEFT_OUT,
+    TV_RULE_EMPTY_DOMAIN,
     TV_RULE_OUT_OF_BOUNDS,
     TV_RULE_UNPROVEN,
     TV_RULE_UNKNOWN_EXTENT,
@@ -132,6 +133,7 @@ bool tv_check_symbol_arithmetic(tv_judge *judge);
 bool tv_check_expressions(tv_judge *judge);
 bool tv_check_box_arithmetic(tv_judge *judge);
 
+void tv_check_domain_has_points(tv_judge *judge);
 const tv_entry *tv_read_entry(tv_domain *domain, tv_dim dim);
 
 /* bounds.c */

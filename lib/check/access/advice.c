@@ -35,6 +35,10 @@ static void recognise(tiling *tile) {
     if (raw->named.count == 1 &&
         tile->judge->domain->symbols.at[raw->named.at[0]].term == raw->value.term)
         tile->buffer = raw->named.at[0];
+    /* With more symbols in the offset the tiles cover only a part of the buffer, as in a ragged
+     * batch. */
+    if (entry_of(tile, TV_OFFSET)->named.count > 1)
+        return;
     tv_symbol_numbers in_extent = entry_of(tile, tile->judge->box->extent)->named;
     for (size_t i = 0; i < in_extent.count && i < SHOWN_FACTS && tile->tiled == TV_NONE; i++)
         if (!holds(entry_of(tile, TV_OFFSET)->named, in_extent.at[i]))

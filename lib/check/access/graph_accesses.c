@@ -293,4 +293,5 @@ void tv_check_graph_accesses(tv_context *context, const bool *selected) {
             report_site(&s, &s.sites.at[sites[op]], op, true);
         report_site(&s, &s.sites.at[s.graph->op_spec.at[op]], op, false);
     }
+    tv_check_domain_has_points(&s.judge);
 }

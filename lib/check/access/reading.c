@@ -186,6 +186,16 @@ bool tv_check_symbol_arithmetic(tv_judge *judge) {
     return true;
 }
 
+void tv_check_domain_has_points(tv_judge *judge) {
+    if (!judge->domain->symbols.count || tv_solve(judge->solver, TV_TRUE).answer != TV_NO_POINT)
+        return;
+    tensorvet_diagnostic *diagnostic = tv_find(judge, TV_RULE_EMPTY_DOMAIN);
+    if (!diagnostic)
+        return;
+    diagnostic->path = "symbols";
+    diagnostic->message = "no values satisfy all the symbols' bounds, so there is nothing to check";
+}
+
 bool tv_check_expressions(tv_judge *judge) {
     bool is_fine = true;
     for (tv_field field = 0; field < TV_FIELD_COUNT; field++) {

@@ -35,6 +35,11 @@ static const tv_rule rules[TV_ACCESS_RULE_COUNT] = {
          "give the symbol both bounds to have its arithmetic checked too",
          "Without an upper bound on i, even i * 64 overflows. A proof leaves such points out, and\n"
          "this note, given once for a description, says so."},
+    [TV_RULE_EMPTY_DOMAIN] = {"access.empty_domain", TV_LEVEL_NOTE,
+                              "Some values of the symbols are within all their bounds.",
+                              "look for a max below its min; both ends are inclusive",
+                              "An access in a loop that never runs is valid, whatever it is. This "
+                              "note tells that from a proof."},
     [TV_RULE_OUT_OF_BOUNDS] =
         {"access.out_of_bounds", TV_LEVEL_ERROR,
          "The box lies inside the buffer on every axis, for any values of the symbols.",

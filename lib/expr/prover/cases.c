@@ -25,8 +25,8 @@ typedef struct {
     TV_VECTOR(tv_term) faultless; /* terms that are assumed to have no fault */
     size_t defined_atoms;
     unsigned depth;
- bool is_cutting; /* the case is a part of a factor's range */
- } search;
+    bool is_cutting; /* the case is a part of a factor's range */
+} search;
 
 /* How much of a search's lists belongs to the case that is being split. */
 typedef struct {
@@ -116,7 +116,7 @@ static void define(search *s, size_t number) {
     } else if (atom->kind == TV_ATOM_QUOTIENT && !tv_range_holds(atom->b_range, 0)) {
         int a_sign = atom->a_range.low >= 0 ? 1 : atom->a_range.high <= 0 ? -1 : 0;
         define_quotient(s, number, a_sign, atom->b_range.low > 0 ? 1 : -1);
- add_order(s, 1, atom->ceiling, alone(s, number), 0);
+        add_order(s, 1, atom->ceiling, alone(s, number), 0);
     } else if (atom->kind == TV_ATOM_PRODUCT) {
         for (size_t i = 0; i < atom->monomial.degree; i++)
             activate(s, tv_atom_without(&s->solver->atoms, number, i));
@@ -231,17 +231,20 @@ static bool is_closed_by_more_products(search *s) {
     mark start = mark_of(s);
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < i; j++)
-            activate_all(s, tv_multiply_out(&solver->atoms, solver->query_arena, alone(s, factors[i]), alone(s, factors[j])));
+            activate_all(s, tv_multiply_out(&solver->atoms, solver->query_arena,
+                                            alone(s, factors[i]), alone(s, factors[j])));
     bool is_closed = s->atoms.count > start.atoms && sample_case(s) == TV_NO_POINT;
     go_back(s, start);
     return is_closed;
 }
 
 /* The part nearer to 0 comes first. */
-static tv_answer split_range(search *s, size_t number) { tv_range range = atom_at(s, number)->case_range;
-bool was_cutting = s->is_cutting;
-if (!was_cutting && is_closed_by_more_products(s)) return TV_NO_POINT;
-s->is_cutting = true;
+static tv_answer split_range(search *s, size_t number) {
+    tv_range range = atom_at(s, number)->case_range;
+    bool was_cutting = s->is_cutting;
+    if (!was_cutting && is_closed_by_more_products(s))
+        return TV_NO_POINT;
+    s->is_cutting = true;
     int outward = range.low >= 0 ? 1 : -1;
     tv_wide last = range.low >= 0    ? tv_cut(range.low, range.high)
                    : range.high <= 0 ? tv_cut(-range.high, -range.low)
@@ -251,7 +254,10 @@ s->is_cutting = true;
     add_order(s, -outward, alone(s, number), TV_ZERO_POLYNOMIAL, -last);
     if (decide_part(s, start, true, &answer)) {
         add_order(s, outward, alone(s, number), TV_ZERO_POLYNOMIAL, last + 1);
-        decide_part(s, start, true, &answer); } s->is_cutting = was_cutting; return answer;
+        decide_part(s, start, true, &answer);
+    }
+    s->is_cutting = was_cutting;
+    return answer;
 }
 
 /* May wrap around: at worst that makes the search split on the wrong atom. */

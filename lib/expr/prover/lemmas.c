@@ -107,11 +107,13 @@ static void add_lemmas(tv_solver *solver, tv_polynomials *rows) {
     }
 }
 
-/* Whether the fact about a symbol's bound already gives this end of its range. Every row costs isl time. */
+/* Whether the fact about a symbol's bound already gives this end of its range. Every row costs isl
+ * time. */
 static bool is_implied(const tv_atoms *atoms, const tv_atom *atom, bool is_high) {
     tv_polynomial bound = is_high ? atom->b : atom->a;
     tv_wide constant;
-    if (atom->kind != TV_ATOM_SYMBOL || atom->is_factor || tv_polynomial_is_constant(bound, &constant))
+    if (atom->kind != TV_ATOM_SYMBOL || atom->is_factor ||
+        tv_polynomial_is_constant(bound, &constant))
         return false;
     tv_range range = tv_polynomial_range(atoms, bound, true);
     return is_high ? range.high == atom->case_range.high : range.low == atom->case_range.low;
@@ -124,7 +126,9 @@ bool tv_linear_problem(tv_solver *solver, tv_atom_list atoms, tv_polynomials fac
     if (!find_case_ranges(&solver->atoms, atoms, facts))
         return false;
     bool has_product = mark_factors(&solver->atoms, atoms);
- for (size_t i = 0; i < atoms.count; i++) { const tv_atom *defined = &solver->atoms.all.at[atoms.at[i]]; tv_range range = defined->case_range;
+    for (size_t i = 0; i < atoms.count; i++) {
+        const tv_atom *defined = &solver->atoms.all.at[atoms.at[i]];
+        tv_range range = defined->case_range;
         tv_polynomial atom = tv_polynomial_of(arena, 1, atoms.at[i]);
         if (range.low > -TV_INFINITE && !is_implied(&solver->atoms, defined, false))
             TV_PUSH(arena, *rows, tv_combine(arena, 1, atom, 0, TV_ZERO_POLYNOMIAL, -range.low));

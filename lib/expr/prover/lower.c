@@ -49,7 +49,8 @@ static tv_polynomial extremum(tv_solver *solver, const tv_node *node, tv_range r
 /* How a flattened loop is taken apart again: from 0 <= k <= x b - 1 follows k / b <= x - 1. */
 static tv_polynomial ceiling_of(tv_solver *solver, const tv_atom *quotient) {
     tv_arena *arena = solver->step_arena;
-    if (quotient->a.count != 1 || quotient->a.at[0].coefficient != 1 || quotient->a_range.low < 0 || quotient->b_range.low <= 0)
+    if (quotient->a.count != 1 || quotient->a.at[0].coefficient != 1 || quotient->a_range.low < 0 ||
+        quotient->b_range.low <= 0)
         return TV_LOST_POLYNOMIAL;
     const tv_atom *dividend = &solver->atoms.all.at[quotient->a.at[0].atom];
     if (dividend->kind != TV_ATOM_SYMBOL && dividend->kind != TV_ATOM_QUOTIENT)
@@ -82,7 +83,7 @@ static tv_polynomial division(tv_solver *solver, const tv_node *node) {
                                         TV_ZERO_POLYNOMIAL, quotient.range);
 
     quotient.ceiling = ceiling_of(solver, &quotient);
- size_t next = atoms->all.count;
+    size_t next = atoms->all.count;
     tv_polynomial result = atom(solver, quotient, 0);
     size_t number = result.at[0].atom;
     if (number == next) {

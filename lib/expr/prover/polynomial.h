@@ -51,8 +51,8 @@ typedef struct tv_atom {
     tv_polynomial a;
     tv_polynomial b;
     tv_polynomial remainder; /* of a quotient q: a - q * b */
-    tv_polynomial ceiling; /* that a quotient is at most; may be lost */
- tv_range a_range;        /* of a quotient; may be tighter than that of the polynomial */
+    tv_polynomial ceiling;   /* that a quotient is at most; may be lost */
+    tv_range a_range;        /* of a quotient; may be tighter than that of the polynomial */
     tv_range b_range;
     tv_range range; /* over the whole domain */
 

@@ -56,8 +56,10 @@ static tv_polynomial weaken(tv_arena *arena, tv_polynomial p, const tv_atom *ato
     tv_polynomial bound = wants_upper ? atom->b : atom->a;
     if (atom->kind == TV_ATOM_SYMBOL && !bound.is_lost)
         return replace_last(arena, p, bound);
-    if (atom->kind == TV_ATOM_QUOTIENT && wants_upper && !atom->ceiling.is_lost) return replace_last(arena, p, atom->ceiling);
- tv_wide divisor; if (atom->kind == TV_ATOM_QUOTIENT && tv_polynomial_is_constant(atom->b, &divisor) &&
+    if (atom->kind == TV_ATOM_QUOTIENT && wants_upper && !atom->ceiling.is_lost)
+        return replace_last(arena, p, atom->ceiling);
+    tv_wide divisor;
+    if (atom->kind == TV_ATOM_QUOTIENT && tv_polynomial_is_constant(atom->b, &divisor) &&
         divisor > 0)
         return replace_quotient(arena, p, atom, divisor);
     tv_wide end = wants_upper ? atom->range.high : atom->range.low;

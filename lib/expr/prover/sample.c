@@ -92,14 +92,13 @@ tv_answer tv_sample(tv_solver *solver, tv_atom_list atoms, tv_polynomials rows) 
     if (!atoms.count)
         return TV_POINT;
     size_t cells = rows.count * (atoms.count + 1);
-    
+
     for (size_t i = 0; i < atoms.count; i++)
         solver->atoms.all.at[atoms.at[i]].column = (uint32_t)i + 1;
     /* isl does not tell how many operations it used, so each try is charged its limit. */
     size_t price = TV_STEPS_PER_ISL_OPERATION + cells / TV_ISL_CELLS_PER_STEP;
     for (size_t operations = TV_ISL_FIRST_OPERATIONS;; operations *= 4) {
-        if ((int64_t)(operations * price) >= solver->steps ||
-            !tv_spend(solver, operations * price))
+        if ((int64_t)(operations * price) >= solver->steps || !tv_spend(solver, operations * price))
             return TV_UNDECIDED;
         tv_answer answer = sample_within(solver, atoms, rows, operations);
         if (answer != TV_UNDECIDED)

@@ -279,7 +279,8 @@ static tv_solution run(tv_solver *solver, tv_query query) {
         return (tv_solution){TV_NO_POINT};
     query.limits = TV_TRUE;
     solver->evaluations_charged = solver->terms->evaluations;
-    solver->steps = (int64_t)tv_least(solver->request_steps + TV_STEPS_EARNED_BY_QUERY, TV_REQUEST_STEPS);
+    solver->steps =
+        (int64_t)tv_least(solver->request_steps + TV_STEPS_EARNED_BY_QUERY, TV_REQUEST_STEPS);
     int64_t spare = set_aside(solver, TV_QUERY_STEPS);
     tv_solution solution = answer_query(solver, &query);
     solver->request_steps = spare + (solver->steps > 0 ? solver->steps : 0);
