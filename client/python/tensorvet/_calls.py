@@ -62,7 +62,9 @@ def _json_form(call: Call, chosen: Settings) -> dict[str, Any]:
         for name, (dtype, shape, values) in operands.items():
             known = {} if values is None else {"values": [*map(int, values)]}
             op.setdefault(side, {})[name] = {"dtype": dtype, "shape": [*map(int, shape)], **known}
-    return {"target": TARGET, "op": op | {"attrs": call.attrs}}
+    options = {action: [selector for selector, given in chosen.overrides.items() if given == number]
+               for action, number in ACTIONS.items() if number in chosen.overrides.values()}
+    return {"target": TARGET, **({"options": options} if options else {}), "op": op | {"attrs": call.attrs}}
 
 
 def _merged(result: Result, own: Sequence[Diagnostic], file: str, line: int) -> Result:

@@ -1,0 +1,189 @@
+#include "support/built_samples.h"
+
+#define INTS TENSORVET_INTS
+#define EXPRS TENSORVET_EXPRS
+#define SET(type, field, ...) tensorvet_set_##type(it, TENSORVET_FIELD_##field, __VA_ARGS__)
+#define IDS(...)                                                                                   \
+    (const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)
+
+static tensorvet_description *build_op(void) {
+    tensorvet_description *it = tensorvet_describe_op("FlashAttn");
+    SET(string, TARGET, "Ascend910B3");
+    SET(string, REVISION, "r2");
+    SET(string, NAME, "layer0");
+    tensorvet_set_location(it, "model.py", 7);
+    tensorvet_add_symbol_range(it, "b", tensorvet_int(1), tensorvet_expr("n / 2"));
+    tensorvet_add_symbol_range(it, "m", tensorvet_unbounded(), tensorvet_int(0));
+    tensorvet_add_symbol_value(it, "n", tensorvet_int(64));
+    tensorvet_add_input(it, "q", "float16", EXPRS("b", "128", "-8", "n"));
+    SET(string, FORMAT, "NZ");
+    SET(string, FORMAT, NULL);
+    SET(dims, STRIDE,
+        ((tensorvet_dims){(int64_t[]){0, INT64_MIN}, (const char *[]){"n", NULL}, 2}));
+    tensorvet_add_input(it, "lengths", "int64", INTS(2));
+    SET(dims, VALUES, INTS(3, INT64_MAX));
+    tensorvet_add_output(it, "out", "bf16", tensorvet_ints(NULL, 0));
+    tensorvet_add_attr_int(it, "i", 0);
+    tensorvet_add_attr_float(it, "f", 0.125);
+    tensorvet_add_attr_bool(it, "t", false);
+    tensorvet_add_attr_string(it, "s", "BSND");
+    tensorvet_add_attr_dims(it, "l", EXPRS("1", "n"));
+    tensorvet_add_override(it, "op", TENSORVET_WARN);
+    return it;
+}
+
+static tensorvet_description *build_shape(void) {
+    tensorvet_description *it = tensorvet_describe_shape("BSND", INTS(2, 128, 8, 64));
+    tensorvet_add_expectation(it, "S", "<=", tensorvet_int(256));
+    tensorvet_add_expectation(it, "B", NULL, tensorvet_expr("1 + 1"));
+    return it;
+}
+
+static tensorvet_tree plain(tensorvet_dims leaves) {
+    return tensorvet_nested(NULL, leaves);
+}
+
+static tensorvet_description *build_layout(void) {
+    tensorvet_description *it = tensorvet_describe_layout(
+        "NZ", "fp16", tensorvet_nested("[[_,_],[_,_]]", INTS(16, 2, 16, 4)),
+        plain(INTS(16, 256, 1)));
+    SET(int, C0, 16);
+    SET(string, MEMORY, "L1");
+    return it;
+}
+
+static tensorvet_description *build_copy(void) {
+    tensorvet_description *it = tensorvet_describe_copy();
+    tensorvet_add_operand(it, TENSORVET_COPY_DST, "D", "int8", plain(INTS(1)), plain(INTS(2)));
+    SET(string, MEMORY, "UB");
+    tensorvet_add_operand(it, TENSORVET_COPY_SRC, "S", "fp32", plain(INTS(3)), plain(INTS(4)));
+    SET(bool, QUANT, true);
+    return it;
+}
+
+static tensorvet_description *build_mmad(void) {
+    tensorvet_description *it = tensorvet_describe_mmad();
+    for (tensorvet_operand operand = TENSORVET_MMAD_A; operand <= TENSORVET_MMAD_BIAS; operand++)
+        tensorvet_add_operand(it, operand, "P", "fp16", plain(INTS(operand)), plain(INTS(1)));
+    return it;
+}
+
+static tensorvet_description *build_access(void) {
+    tensorvet_description *it = tensorvet_describe_access(INTS(1), INTS(100));
+    SET(dims, SHAPE, INTS(3));
+    SET(dims, VALID_SHAPE, INTS(2));
+    SET(dims, CELL_SHAPE, INTS(10));
+    SET(dims, STRIDE_SHAPE, INTS(20));
+    return it;
+}
+
+static void add_transfers(tensorvet_description *it) {
+    tensorvet_add_graph_op(it, "view", "VIEW", IDS("x"), IDS("y", NULL, "nowhere"));
+    tensorvet_add_transfer(it, TENSORVET_TRANSFER_VIEW);
+    SET(dims, OFFSET, INTS(1));
+    SET(dims, DYN_OFFSET, EXPRS("i"));
+    SET(dims, DYN_VALID_SHAPE, EXPRS("n"));
+    SET(string, TO, "UB");
+    SET(int, SUBGRAPH, 1);
+    SET(strings, IN_TOKENS, IDS("t0"));
+    SET(strings, OUT_TOKENS, IDS("t1"));
+    tensorvet_add_attr_int(it, "axis", 1);
+    tensorvet_set_location(it, "k.py", 3);
+    tensorvet_add_graph_op(it, "out", "COPY_OUT", NULL, 0, NULL, 0);
+    tensorvet_add_transfer(it, TENSORVET_TRANSFER_COPY_OUT);
+    SET(dims, SHAPE, INTS(2));
+    SET(dims, RAW_SHAPE, INTS(3));
+    SET(string, FROM, "L0C");
+    /* Encoding on the way must change nothing. */
+    tensorvet_description_encode(it);
+    tensorvet_add_graph_op(it, "a", "A", NULL, 0, NULL, 0);
+    tensorvet_add_transfer(it, TENSORVET_TRANSFER_ASSEMBLE);
+    tensorvet_add_graph_op(it, "b", "B", NULL, 0, NULL, 0);
+    tensorvet_add_transfer(it, TENSORVET_TRANSFER_COPY_IN);
+    tensorvet_add_graph_op(it, "c", "C", NULL, 0, NULL, 0);
+    tensorvet_add_transfer(it, TENSORVET_TRANSFER_CONVERT);
+}
+
+static tensorvet_description *build_graph(void) {
+    tensorvet_description *it = tensorvet_describe_graph();
+    tensorvet_set_location(it, "k.py", 1);
+    tensorvet_add_graph_input(it, "x");
+    tensorvet_add_graph_output(it, "y");
+    tensorvet_add_graph_tensor(it, "x", "fp32", INTS(-1));
+    SET(string, NAME, "g");
+    SET(strings, CHECKS, IDS("base", "stage"));
+    SET(strings, SKIP, IDS("graph.io"));
+    SET(string, FORMAT, "NZ");
+    SET(string, RAW, "r");
+    SET(dims, RAW_SHAPE, INTS(64));
+    SET(dims, OFFSET, INTS(8));
+    SET(dims, DYN_OFFSET, EXPRS("j"));
+    SET(dims, DYN_VALID_SHAPE, EXPRS("m"));
+    SET(string, MEMORY, "L1");
+    SET(string, MEMORY_TOBE, "L0A");
+    SET(int, MEM_ID, 5);
+    SET(int, MEM_START, 32);
+    SET(int, MEM_END, 96);
+    SET(bool, NEED_ALLOC, true);
+    SET(strings, PRODUCERS, NULL, 0);
+    SET(strings, CONSUMERS, IDS("view"));
+    add_transfers(it);
+    tensorvet_add_graph_tensor(it, "y", "fp32", INTS(4));
+    SET(string, AFTER_PASS, "RemoveRedundantReshape");
+    SET(string, BEFORE_PASS, "ExpandFunction");
+    SET(bool, ENABLE_SLICE, true);
+    SET(int, SUBGRAPH_COUNT, 2);
+    SET(bool, PROVE, true);
+    SET(bool, STRICT, true);
+    return it;
+}
+
+#define MMAD_OPERAND(size) "{'pattern': 'P', 'dtype': 'fp16', 'shape': [" #size "], 'stride': [1]}"
+
+/* clang-format off */
+const built_sample built_samples[] = {
+    {build_op,
+     "{'target': 'ascend910b', 'options': {'warn': ['op']},"
+     " 'symbols': {'b': {'min': 1, 'max': 'n / 2'}, 'm': {'max': 0}, 'n': {'value': 64}},"
+     " 'op': {'type': 'FlashAttn', 'revision': 'r2', 'name': 'layer0',"
+     "  'loc': {'file': 'model.py', 'line': 7},"
+     "  'inputs': {'q': {'dtype': 'fp16', 'shape': ['b', 128, -8, 'n'], 'format': 'NZ',"
+     "                   'stride': ['n', -9223372036854775808]},"
+     "             'lengths': {'dtype': 'int64', 'shape': [2], 'values': [3, 9223372036854775807]}},"
+     "  'outputs': {'out': {'dtype': 'bf16', 'shape': []}},"
+     "  'attrs': {'i': 0, 'f': 0.125, 't': false, 's': 'BSND', 'l': [1, 'n']}}}"},
+    {build_shape,
+     "{'shape': {'layout': 'BSND', 'shape': [2, 128, 8, 64],"
+     " 'expect': {'S': {'cmp': '<=', 'value': 256}, 'B': {'value': '1 + 1'}}}}"},
+    {build_layout,
+     "{'layout': {'pattern': 'NZ', 'dtype': 'fp16', 'shape': [[16, 2], [16, 4]],"
+     " 'stride': [16, 256, 1], 'c0': 16, 'memory': 'L1'}}"},
+    {build_copy,
+     "{'copy': {'src': {'pattern': 'S', 'dtype': 'fp32', 'shape': [3], 'stride': [4]}, 'quant': true,"
+     " 'dst': {'pattern': 'D', 'dtype': 'int8', 'shape': [1], 'stride': [2], 'memory': 'UB'}}}"},
+    {build_mmad,
+     "{'mmad': {'a': " MMAD_OPERAND(3) ", 'b': " MMAD_OPERAND(4) ", 'c': " MMAD_OPERAND(5) ","
+     " 'bias': " MMAD_OPERAND(6) "}}"},
+    {build_access,
+     "{'access': {'offset': [1], 'raw_shape': [100], 'shape': [3], 'valid_shape': [2],"
+     " 'cell_shape': [10], 'stride_shape': [20]}}"},
+    {build_graph,
+     "{'options': {'prove': true, 'strict': true},"
+     " 'graph': {'name': 'g', 'loc': {'file': 'k.py', 'line': 1}, 'inputs': ['x'], 'outputs': ['y'],"
+     "  'checks': ['base', 'stage'], 'skip': ['graph.io'], 'enable_slice': true, 'subgraph_count': 2,"
+     "  'stage': {'pass': 'ExpandFunction', 'when': 'before'},"
+     "  'tensors': [{'id': 'x', 'dtype': 'fp32', 'shape': [-1], 'format': 'NZ', 'raw': 'r',"
+     "               'raw_shape': [64], 'offset': [8], 'dyn_offset': ['j'], 'dyn_valid_shape': ['m'],"
+     "               'memory': 'L1', 'memory_tobe': 'L0A', 'mem_id': 5, 'mem_range': [32, 96],"
+     "               'need_alloc': true, 'producers': [], 'consumers': ['view']},"
+     "              {'id': 'y', 'dtype': 'fp32', 'shape': [4]}],"
+     "  'ops': [{'id': 'view', 'type': 'VIEW', 'inputs': ['x'], 'outputs': ['y', null, 'nowhere'],"
+     "           'view': {'offset': [1], 'dyn_offset': ['i'], 'dyn_valid_shape': ['n'], 'to': 'UB'},"
+     "           'subgraph': 1, 'in_tokens': ['t0'], 'out_tokens': ['t1'], 'attrs': {'axis': 1},"
+     "           'loc': {'file': 'k.py', 'line': 3}},"
+     "          {'id': 'out', 'type': 'COPY_OUT',"
+     "           'copy_out': {'shape': [2], 'raw_shape': [3], 'from': 'L0C'}},"
+     "          {'id': 'a', 'type': 'A', 'assemble': {}}, {'id': 'b', 'type': 'B', 'copy_in': {}},"
+     "          {'id': 'c', 'type': 'C', 'convert': {}}]}}"},
+};
+/* clang-format on */
