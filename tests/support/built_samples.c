@@ -25,6 +25,8 @@ static tensorvet_description *build_op(void) {
     tensorvet_add_output(it, "out", "bf16", tensorvet_ints(NULL, 0));
     tensorvet_add_attr_int(it, "i", 0);
     tensorvet_add_attr_float(it, "f", 0.125);
+    tensorvet_add_attr_float(it, "whole", 1.0);
+    tensorvet_add_attr_float(it, "huge", 1e30);
     tensorvet_add_attr_bool(it, "t", false);
     tensorvet_add_attr_string(it, "s", "BSND");
     tensorvet_add_attr_dims(it, "l", EXPRS("1", "n"));
@@ -151,7 +153,8 @@ const built_sample built_samples[] = {
      "                   'stride': ['n', -9223372036854775808]},"
      "             'lengths': {'dtype': 'int64', 'shape': [2], 'values': [3, 9223372036854775807]}},"
      "  'outputs': {'out': {'dtype': 'bf16', 'shape': []}},"
-     "  'attrs': {'i': 0, 'f': 0.125, 't': false, 's': 'BSND', 'l': [1, 'n']}}}"},
+     "  'attrs': {'i': 0, 'f': 0.125, 'whole': 1.0, 'huge': 1e30,"
+     "            't': false, 's': 'BSND', 'l': [1, 'n']}}}"},
     {build_shape,
      "{'shape': {'layout': 'BSND', 'shape': [2, 128, 8, 64],"
      " 'expect': {'S': {'cmp': '<=', 'value': 256}, 'B': {'value': '1 + 1'}}}}"},
