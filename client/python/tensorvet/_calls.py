@@ -1,6 +1,7 @@
 """What every stand-in does with its call: have it checked, then raise or warn at the caller's line."""
 import dataclasses
 import linecache
+import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from ._results import (CallWarning, Diagnostic, InvalidCallError, Result, Unknow
 
 if TYPE_CHECKING:
     from ._native import Operand
+    from ._tensors import Signature
 
 TARGET = "ascend910b"
 OPS = INFER_OP, TRAINING_OP = "FusedInferAttentionScore", "FlashAttentionScore"
@@ -76,7 +78,15 @@ def _merged(result: Result, own: Sequence[Diagnostic], file: str, line: int) -> 
     return dataclasses.replace(result, verdict="invalid" if refuses else "unknown", diagnostics=diagnostics)
 
 
-def vet(function: str, call: Call | None, own: Sequence[Diagnostic]) -> None:
+def _explained(diagnostics: Sequence[Diagnostic], signature: "Signature") -> str:
+    """Diagnostics use the op's names, which for some arguments are not the caller's."""
+    words = {word for found in diagnostics for word in re.findall(r"\w+", f"{found.path} {found.message}")}
+    return "\n".join([*map(str, diagnostics),
+                      *(f"note: {name} is the argument {argument}"
+                        for argument, (name, _) in signature.items() if name != argument and name in words)])
+
+
+def vet(function: str, signature: "Signature", call: Call | None, own: Sequence[Diagnostic]) -> None:
     """`own` is what the wrapper found. If that leaves nothing for the op's rules to see, `call` is None."""
     __tracebackhide__ = True
     chosen = settings[-1]
@@ -96,9 +106,9 @@ def vet(function: str, call: Call | None, own: Sequence[Diagnostic]) -> None:
         source = linecache.getline(file, line).strip()
         place = [f"  --> {file}:{line}", *([f"   | {source}"] if source else [])]
         message = "\n".join([f"{TARGET} would refuse this call of {function}", *map(printable, place),
-                             *map(str, result.diagnostics)])
+                             _explained(result.diagnostics, signature)])
         raise InvalidCallError(message, result, _json_form(call, chosen) if call else None)
-    found = "\n".join(str(found) for found in result.diagnostics if not result or found.severity != "note")
+    found = _explained([it for it in result.diagnostics if not result or it.severity != "note"], signature)
     if not result:
         warnings.warn(f"{function} could not be fully checked\n{found}", UnknownCallWarning, level)
     elif found:

@@ -90,7 +90,7 @@ def npu_fusion_attention(
         if name in inputs and inputs[name][1] == (0,):
             del inputs[name]
     call = Call(TRAINING_OP, inputs, attrs, {})
-    vet("npu_fusion_attention", call, [*_refusals(call, input_layout, softmax_layout)])
+    vet("npu_fusion_attention", _SIGNATURE, call, [*_refusals(call, input_layout, softmax_layout)])
     output, statistics, scores = _sizes(call)
     return (differentiable_blank(output, query, key, value), blank(query, statistics, torch.float32),
             blank(query, statistics, torch.float32), blank(query, (0,), query.dtype), seed, offset, scores)

@@ -55,7 +55,16 @@ _LAYOUTS = {name: (name.partition("_")[0], name.rpartition("_")[2]) for name in 
     NTD_TND""".split()}
 
 
-def _refusals(call: Call, query_rank: int, value_rank: int) -> Iterator[Diagnostic]:
+def _overridden_dtypes(options: dict[str, Any]) -> Iterator[Diagnostic]:
+    for name, value in options.items():
+        if name in _DTYPE_OVERRIDES and value is not None:
+            yield Diagnostic("torch_npu.dtype_override", "warning", "op",
+                             f"{name} is set, and no rule covers a tensor whose dtype is overridden",
+                             "try the call on the device")
+
+
+def _refusals(call: Call) -> Iterator[Diagnostic]:
+    query_rank, value_rank = len(call.inputs["query"][1]), len(call.inputs["value"][1])
     heads, layout = call.attrs["num_heads"], call.attrs["input_layout"]
     if heads < 1:
         yield refusal("heads", "op.attrs.num_heads", f"the call has {heads} query heads, expected at least 1",
@@ -136,11 +145,8 @@ class InferAttention:
             call.outputs["attention_out"] = tensor(out[0])
             if attrs["softmax_lse_flag"]:
                 call.outputs["softmax_lse"] = tensor(out[1])
-        gaps = [Diagnostic("torch_npu.dtype_override", "warning", "op",
-                           f"{name} is set, and no rule covers a tensor whose dtype is overridden",
-                           "run this call on a device")
-                for name in sorted(_DTYPE_OVERRIDES.intersection(options)) if options[name] is not None]
-        vet(self.__name__, None if gaps else call, [*_refusals(call, query.ndim, value.ndim), *gaps])
+        gaps = () if _DTYPE_OVERRIDES.isdisjoint(options) else (*_overridden_dtypes(options),)
+        vet(self.__name__, self._signature, None if gaps else call, (*_refusals(call), *gaps))
         return call
 
 

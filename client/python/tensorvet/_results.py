@@ -99,7 +99,9 @@ class InvalidCallError(RuntimeError):
 
 class CallWarning(UserWarning):
     """The NPU takes a call, but it may not do what was meant."""
+    __module__ = "tensorvet"
 
 
 class UnknownCallWarning(CallWarning):
     """No fault was found in a call, but some of it could not be checked."""
+    __module__ = "tensorvet"

@@ -85,7 +85,7 @@ def scaled_dot_product_attention(
     refusals = [*_refusals((query, key, value), attn_mask)]
     if not _is_fused(call):
         if refusals:
-            vet(function, None, refusals)
+            vet(function, _SIGNATURE, None, refusals)
         return _unfused(query, key, value, attn_mask, dropout_p, is_causal, scale=scale,
                         enable_gqa=enable_gqa)
 
@@ -104,5 +104,5 @@ def scaled_dot_product_attention(
         scores = batch, heads, rows, inputs["key"][1][2]
         inputs["atten_mask"] = "bool", _expanded(inputs["atten_mask"][1], scores), None
         attrs["inner_precise"] = 2 if rows > 1 else 0
-    vet(function, call, refusals)
+    vet(function, _SIGNATURE, call, refusals)
     return differentiable_blank((batch, heads, rows, inputs["value"][1][3]), query, key, value)
