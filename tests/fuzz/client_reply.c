@@ -1,6 +1,8 @@
-/* The client's reply decoder. The input is a reply's payload, read as the answer to each call. What
- * it accepts must keep the promises of result.h: no NULL string, and a verdict or an error. */
+/* The client's reply decoder. The input is read as a reply, as the body of one and as one result,
+ * since mutations seldom keep nested lengths right. What is accepted must keep the promises of
+ * result.h: no NULL string, and a verdict or an error. */
 #include <assert.h>
+#include <stdlib.h>
 
 #include "../../client/reply.h"
 #include "core/utf8.h"
@@ -45,28 +47,35 @@ static void read_status(tensorvet_status *status) {
     tensorvet_status_free(status);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    tv_bytes payload = {data, size};
-    tv_bytes body;
+static void read_as_each_answer(tv_bytes body) {
     tv_error error;
     tv_request_limits limits;
-    if (tv_reply_open(payload, tensorvet_v1_Response_hello_tag, &body, &error) == TV_REPLY_ANSWER &&
-        tv_reply_read_welcome(body, &limits, &error))
-        assert(limits.batch && limits.frame_bytes);
-    if (tv_reply_open(payload, tensorvet_v1_Response_status_tag, &body, &error) == TV_REPLY_ANSWER)
-        read_status(tv_reply_read_status(body, &error));
-    if (tv_reply_open(payload, tensorvet_v1_Response_check_tag, &body, &error) != TV_REPLY_ANSWER) {
-        assert(error.code);
-        read_text(error.message);
-        return 0;
-    }
+    assert(!tv_reply_read_welcome(body, &limits, &error) || (limits.batch && limits.frame_bytes));
+    read_status(tv_reply_read_status(body, &error));
     for (size_t count = 1; count <= MOST_RESULTS; count++) {
         tensorvet_result *results[MOST_RESULTS];
         bool was_read = tv_reply_read_results(body, results, count, &error);
         for (size_t i = 0; was_read && i < count; i++)
             read_result(results[i]);
     }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    tv_bytes body;
+    tv_error error;
+    tv_bytes input = {data, size};
+    if (tv_reply_open(input, tensorvet_v1_Response_check_tag, &body, &error) == TV_REPLY_ANSWER)
+        read_as_each_answer(body);
+    else
+        read_text(error.message);
+    read_as_each_answer(input);
+
+    uint8_t *batch = malloc(TV_FIELD_HEADER_MAX + size);
+    size_t header = tv_field_header_write(batch, tensorvet_v1_CheckResponse_results_tag, size);
+    memcpy(batch + header, data, size);
+    read_as_each_answer((tv_bytes){batch, header + size});
+    free(batch);
     return 0;
 }
