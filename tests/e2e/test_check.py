@@ -223,7 +223,7 @@ def test_a_mistake_in_the_options_is_one_error(options, cause):
 
 def test_site_rules(folder):
     (folder / "tiny.yaml").write_text(
-        "op: Tiny\ninputs:\n  x: {}\nrules:\n"
+        "op: Tiny\nprefix: tiny\ninputs:\n  x: {}\nrules:\n"
         "  - {id: dtype, summary: x is fp16., require: x.dtype == fp16,\n"
         "     message: x is not fp16, hint: cast it}\n")
     call = {"op": {"type": "Tiny", "inputs": {"x": {"dtype": "fp32", "shape": [1]}}}}

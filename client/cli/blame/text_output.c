@@ -19,7 +19,7 @@ static const char *culprit_of(tv_arena *arena, const fault *found) {
         if (found->before)
             return tv_format(arena, "something between the dumps %s and %s",
                              stage_text(arena, found->before->place), stage_text(arena, first));
-        return tv_format(arena, "the front end or an early pass: it is already there %s",
+        return tv_format(arena, "the front end or any pass so far: it is already there %s",
                          stage_text(arena, first));
     case ORIGIN_UNKNOWN:
         break;
