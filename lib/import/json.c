@@ -27,6 +27,13 @@ static size_t line_end(tv_bytes text, size_t offset) {
     return newline ? (size_t)(newline - start) : text.size;
 }
 
+static const char *why_more_follows(tv_bytes text, size_t end) {
+    if (byte_at(text, end) == ',')
+        return "; remove the comma";
+    bool is_lone_return = byte_at(text, end) == '\r' && byte_at(text, end + 1) != '\n';
+    return is_lone_return ? "; end lines with LF or CRLF, not with CR alone" : "";
+}
+
 static void parse(attempt *work, tv_json_hooks hooks) {
     tv_json_parser *parser = &work->reader.parser;
     tv_json_start(parser, work->arena, hooks);
@@ -35,7 +42,8 @@ static void parse(attempt *work, tv_json_hooks hooks) {
     if (work->is_alone && tv_skip_space(work->text, size) < work->text.size) {
         parser->fault = size;
         tv_raise(work->arena, TENSORVET_MALFORMED,
-                 "JSON syntax error: more text follows the end of the description");
+                 "JSON syntax error: more text follows the end of the description%s",
+                 why_more_follows(work->text, size));
     }
     work->size = size;
 }

@@ -266,6 +266,7 @@ static const char *usual_cause(const char *found, bool follows_comma) {
         {"-Infinity", "JSON has no Infinity; write -1e999"},
         {"/", "JSON has no comments"},
         {"#", "JSON has no comments"},
+        {"```", "remove the Markdown fence"},
         {"(", "lists take square brackets"},
     };
     if (follows_comma && (*found == '}' || *found == ']'))

@@ -20,16 +20,9 @@ tv_function_reader tv_function_reader_make(tv_json_parser *parser, tv_dump_symbo
                                 .raw_magics.arena = scratch};
 }
 
-static bool has_key_among(const tv_json *value, const char *const *keys, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (tv_json_has_key(value, keys[i]))
-            return true;
-    return false;
-}
-
 static const tv_json *member_so_far(const tv_json *object, const char *key) {
     TV_EACH_JSON (value, object)
-        if (tv_json_has_key(value, key))
+        if (tv_json_has_key(value, key) && value->type != TV_JSON_NULL)
             return value;
     return NULL;
 }
@@ -42,7 +35,6 @@ static bool can_stream_ops(const tv_json *function) {
 }
 
 tv_json_mode tv_function_mode(const tv_json *function, const tv_json *member) {
-    static const char *const read_whole[] = {"incasts", "outcasts", "dynamic"};
     bool streams;
     if (member->parent != function)
         return TV_JSON_KEEP;
@@ -54,8 +46,10 @@ tv_json_mode tv_function_mode(const tv_json *function, const tv_json *member) {
         streams = member_so_far(function, "rawtensors") &&
                   member_so_far(function, "_total_subgraph_count");
     else
-        return has_key_among(member, read_whole, TV_COUNT(read_whole)) ? TV_JSON_KEEP
-                                                                       : TV_JSON_SKIP;
+        return tv_json_has_key(member, "incasts") || tv_json_has_key(member, "outcasts") ||
+                       tv_json_has_key(member, "dynamic")
+                   ? TV_JSON_KEEP
+                   : TV_JSON_SKIP;
     return streams && member->type == TV_JSON_ARRAY ? TV_JSON_STREAM : TV_JSON_KEEP;
 }
 
@@ -172,12 +166,17 @@ static void add_tensor(tv_function_reader *reader, const tv_json *value) {
     };
     tv_json_parser *parser = reader->parser;
     const tv_json *magic, *raw, *shape, *offset, *dyn_offset, *dyn_valid_shape, *mem_type, *mem_id,
-        *mem_range, *need_alloc, *node_type;
-    TV_JSON_SOME_MEMBERS(parser, value, {"magic", &magic, true}, {"rawtensor", &raw, true},
-                         {"shape", &shape}, {"offset", &offset}, {"dynoffset", &dyn_offset},
-                         {"dynvalidshape", &dyn_valid_shape}, {"mem_type", &mem_type},
-                         {"mem_id", &mem_id}, {"mem_range", &mem_range},
-                         {"need_alloc", &need_alloc}, {"nodetype", &node_type});
+        *mem_range, *need_alloc, *node_type, *format;
+    TV_JSON_SOME_MEMBERS(
+        parser, value, {"magic", &magic, true}, {"rawtensor", &raw, true}, {"shape", &shape},
+        {"offset", &offset}, {"dynoffset", &dyn_offset}, {"dynvalidshape", &dyn_valid_shape},
+        {"mem_type", &mem_type}, {"mem_id", &mem_id}, {"mem_range", &mem_range},
+        {"need_alloc", &need_alloc}, {"nodetype", &node_type}, {"format", &format});
+    /* Or a damaged dump of today would pass for an old one, and its subgraphs go unchecked. */
+    if (reader->generation == TV_DUMP_UNCOUNTED && !format)
+        TV_JSON_REFUSE(parser, value->parent->parent,
+                       "\"_total_subgraph_count\" is missing, yet the tensors are not those of the "
+                       "old generation that lacks it");
     tv_tensor_row row = {.id = id_of(parser, magic)};
     row.raw = id_of(parser, raw);
     tv_tensor_spec *spec = &row.spec;
@@ -199,11 +198,13 @@ static void add_tensor(tv_function_reader *reader, const tv_json *value) {
 }
 
 /* The rest is tuning and bookkeeping, which would only keep equal ops from sharing a spec. */
-static bool is_read_by_a_rule(const tv_json *attr) {
-    static const char *const names[] = {"INPLACE_IDX", "IS_DIST_COPY_OUT",
-                                        "op_attr_l1_to_l0_transpose"};
-    return has_key_among(attr, names, TV_COUNT(names)) || strstr(attr->key, "atomic") ||
-           strstr(attr->key, "ATOMIC");
+static bool is_read_by_a_rule(const char *name) {
+    static const char *const fragments[] = {"INPLACE_IDX", "IS_DIST_COPY_OUT", "l1_to_l0_transpose",
+                                            "atomic", "ATOMIC"};
+    for (size_t i = 0; i < TV_COUNT(fragments); i++)
+        if (strstr(name, fragments[i]))
+            return true;
+    return false;
 }
 
 static tv_attrs free_attributes(tv_json_parser *parser, const tv_json *object) {
@@ -211,7 +212,7 @@ static tv_attrs free_attributes(tv_json_parser *parser, const tv_json *object) {
     if (object && object->type != TV_JSON_OBJECT)
         tv_json_mismatch(parser, object, "an object");
     TV_EACH_JSON (attr, object)
-        if (is_read_by_a_rule(attr))
+        if (is_read_by_a_rule(attr->key))
             TV_PUSH(parser->arena, attrs, tv_json_attr(parser, attr));
     return (tv_attrs){attrs.at, attrs.count};
 }

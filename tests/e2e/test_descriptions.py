@@ -75,6 +75,8 @@ def test_other_spellings_mean_the_same(typed, clean):
     ('{"target": "ascend950"}', "needs one of op, shape"),
     ('{"target": "ascend920", "graph": {}}', 'target: unknown chip "ascend920"'),
     ('{"op": {"type": "A",}}', "remove the comma"),
+    (op() + ",", "more text follows the end of the description; remove the comma"),
+    (op() + "\r" + op(), "not with CR alone"),
     ("{'op': {}}", "double quotes"),
     ('{"op": {"type": None}}', "write null"),
     (op(attrs={"scale": float("nan")}), "JSON has no NaN"),

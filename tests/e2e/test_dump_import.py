@@ -242,7 +242,7 @@ def test_an_input_in_memory_17_gives_february_away():
 
 def test_the_generation_without_a_subgraph_count():
     f = Function(functype=9)
-    f.op("COPY_IN", [f.input(mem_range={"0": [0, 64]})], [], dumps.copy(False, [1], [2], [3], [4]) + [0])
+    f.op("COPY_IN", [f.input(format=0, mem_range={"0": [0, 64]})], [], dumps.copy(False, [1], [2], [3], [4]) + [0])
     del f.keys["_total_subgraph_count"]
     assert graph_of(f)["ops"][0]["copy_in"] == COPY_READ | {"to": "UB"}
 
@@ -260,6 +260,7 @@ def test_the_generation_without_a_graph_type():
 def test_layout_order_and_pieces_change_nothing():
     f = dumps.tiled(40, 2)
     for position, op in enumerate(f.ops):
+        op["op_attr"] = {"IS_CUBE": True} | ({"INPLACE_IDX": 0} if position % 3 else {})
         op.update(latency=position % 7, itokens=["t"] * (position % 2), tile={"a": '}"\\'[:position % 4]})
     text = dumps.text(f)
     clean = imported_text(text)
@@ -296,6 +297,7 @@ def test_a_truncated_dump_is_an_error():
     (lambda f: f.tensors[0].update(dynoffset=[[2, 21, 0, 1]]), "dynoffset[0]: [2,21,0,1] is no scalar"),
     (lambda f: f.tensors[0].update(dynoffset=[[2, 3, 0, 1]]), "is no scalar"),
     (lambda f: f.keys.update(tensors=None), '"tensors" is missing'),
+    (lambda f: f.keys.update(_total_subgraph_count=None), 'functions[0]: "_total_subgraph_count" is missing'),
     (lambda f: f.keys.pop("graphtype"), '"graphtype" is missing'),
 ])
 def test_a_damaged_function_hides_no_other(damage, message):
