@@ -66,8 +66,46 @@ START_TEST(only_a_real_day_is_a_date)
 }
 END_TEST
 
+#define FUNCTION(magic, more)                                                                      \
+    "{\"_total_subgraph_count\": 0, \"graphtype\": 1, \"functype\": 4, \"funcmagic\": " #magic     \
+    ", \"operations\": [{\"opmagic\": 1, \"opcode\": \"VIEW\", \"attr\": [0, 0, 1, [1, \"i\"], "   \
+    "0]}], \"rawtensors\": [], \"tensors\": [{\"magic\": 1, \"rawtensor\": 1}], " more "}"
+
+static void import_two_functions(void *arena) {
+    /* clang-format off */
+    static const char text[] = "{\"version\": \"2.0\", \"functions\": ["
+        FUNCTION(1, "\"parent_funcmagic\": 2") ","
+        FUNCTION(2, "\"dynamic\": {\"itername\": \"i\", \"begin\": [0, 0], \"end\": [1, \"n\"], "
+                    "\"step\": [0, 2]}") "]}";
+    /* clang-format on */
+    tv_dump_reader *reader = tv_dump_begin(arena, 0);
+    tv_dump_feed(reader, (tv_bytes){text, strlen(text)});
+    tv_dump dump = tv_dump_finish(reader);
+    ck_assert_uint_eq(dump.functions.count, 2);
+    for (size_t i = 0; i < 2; i++)
+        ck_assert_uint_eq(dump.functions.at[i].description->symbols.count, 3);
+}
+
+START_TEST(memory_that_runs_out_anywhere_fails_the_whole_import)
+{
+    tv_error error;
+    for (size_t limit = 100 << 10;; limit += 16) {
+        tv_arena arena = tv_arena_make(limit);
+        arena.block_size = 0;
+        bool is_done = tv_try(&arena, import_two_functions, &arena, &error);
+        tv_arena_free(&arena);
+        if (is_done) {
+            ck_assert_uint_gt(limit, 100 << 10);
+            break;
+        }
+        ck_assert_int_eq(error.code, TENSORVET_LIMIT);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_path_gives_the_stage, 0, TV_COUNT(paths));
     tcase_add_test(tests, the_first_telling_key_says_what_a_file_is);
     tcase_add_test(tests, only_a_real_day_is_a_date);
+    tcase_add_test(tests, memory_that_runs_out_anywhere_fails_the_whole_import);
 }
