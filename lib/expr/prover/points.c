@@ -162,6 +162,20 @@ tv_answer tv_enumerate(tv_solver *solver, const tv_query *query) {
     return TV_UNDECIDED;
 }
 
+/* By bisection, as if all that is beyond a value that answers did too. */
+static void approach(tv_solver *solver, const tv_query *query, uint32_t symbol) {
+    const int64_t *value = &solver->point[symbol];
+    int64_t *wish = &solver->symbols[symbol].wish;
+    tv_wide least = tv_magnitude(corner(solver, symbol, 0));
+    while (least < tv_magnitude(*value) && solver->steps > 0) {
+        tv_wide size = tv_cut(least, tv_magnitude(*value));
+        tv_obstacle obstacle;
+        *wish = (int64_t)(*value < 0 ? -size : size);
+        if (!tv_try_wishes(solver, query, &obstacle) || *value != *wish)
+            least = size + 1;
+    }
+}
+
 void tv_shrink_by_trial(tv_solver *solver, const tv_query *query) {
     for (size_t i = 0; i < query->symbols.count; i++)
         solver->symbols[query->symbols.at[i]].wish = solver->point[query->symbols.at[i]];
@@ -170,8 +184,11 @@ void tv_shrink_by_trial(tv_solver *solver, const tv_query *query) {
         int64_t *wish = &solver->symbols[symbol].wish;
         tv_obstacle obstacle;
         *wish = corner(solver, symbol, 0);
-        if (*wish != solver->point[symbol] && !tv_try_wishes(solver, query, &obstacle))
-            *wish = solver->point[symbol];
+        if (*wish == solver->point[symbol] || tv_try_wishes(solver, query, &obstacle))
+            continue;
+        if (i < TV_SHRUNK_SYMBOLS)
+            approach(solver, query, symbol);
+        *wish = solver->point[symbol];
     }
     clear_wishes(solver, query);
 }

@@ -151,7 +151,7 @@ bool tv_probe(tv_solver *solver, const tv_query *query);
 /* At most the steps that tv_enumerate() takes. */
 int64_t tv_enumeration_steps(tv_solver *solver, const tv_query *query);
 tv_answer tv_enumerate(tv_solver *solver, const tv_query *query);
-/* Moves each symbol of the solver's point to its smallest value, where that still answers. */
+/* Moves each symbol of the solver's point toward 0, as far as trials show that it still answers. */
 void tv_shrink_by_trial(tv_solver *solver, const tv_query *query);
 
 /* cases.c */

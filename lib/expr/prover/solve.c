@@ -175,14 +175,19 @@ static tv_term limited(tv_solver *solver, const tv_query *query, tv_term symbol,
 /* Brings the outermost symbols as near to 0 as they can be, by asking again with tighter limits. */
 static void shrink(tv_solver *solver, tv_query *query, tv_term formula) {
     int64_t spare = set_aside(solver, (int64_t)tv_least(TV_SHRINK_STEPS, solver->steps / 4));
+    /* An outer symbol may only be able to move once the inner ones have. */
+    tv_shrink_by_trial(solver, query);
     tv_shrink_by_trial(solver, query);
     for (size_t i = 0; i < query->symbols.count && i < TV_SHRUNK_SYMBOLS; i++) {
         const int64_t *value = &solver->point[query->symbols.at[i]];
         tv_term symbol = solver->domain->symbols.at[query->symbols.at[i]].term;
         tv_wide least = tv_magnitude(tv_range_clamp(tv_facts_of(solver, symbol)->range, 0));
         bool is_small = tv_magnitude(*value) <= least + 1;
-        while (!is_small && tv_magnitude(*value) > least && solver->steps > 0) {
-            tv_wide size = tv_cut(least, tv_magnitude(*value));
+        /* The trials have usually found the smallest value, and one query confirms that. */
+        for (bool is_first = true; !is_small && tv_magnitude(*value) > least && solver->steps > 0;
+             is_first = false) {
+            tv_wide size =
+                is_first ? tv_magnitude(*value) - 1 : tv_cut(least, tv_magnitude(*value));
             tv_query smaller = *query;
             smaller.limits = limited(solver, query, symbol, size);
             if (find_point(solver, &smaller, tv_term_and(solver->terms, smaller.limits, formula)) !=
