@@ -9,8 +9,10 @@ void tv_vet_reshape_is_read(tv_inspection *in, uint32_t op) {
 void tv_vet_reshape_chain(tv_inspection *in, uint32_t tensor) {
     tv_match second = readers(in, tensor, TV_OP_RESHAPE);
     tv_column ops = tv_ops_at(in, TV_WRITERS, tensor);
+    uint32_t result;
     for (size_t i = 0; second.count && i < ops.count; i++)
-        if (is_of_type(in, ops.at[i], TV_OP_RESHAPE) && outputs_of(in, ops.at[i]).at[0] == tensor)
+        if (is_of_type(in, ops.at[i], TV_OP_RESHAPE) && the_output(in, ops.at[i], &result) &&
+            result == tensor)
             TV_FAULT(in, at_op(second.first, "inputs"), "{} reads {}, the result of {}",
                      OP(second.first), TENSOR(tensor), OP(ops.at[i]));
 }

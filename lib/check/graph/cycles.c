@@ -25,8 +25,9 @@ static void set_parties(tv_arena *arena, tensorvet_diagnostic *diagnostic, tv_co
 }
 
 static tv_place at_reading(const tv_inspection *in, uint32_t op, uint32_t tensor) {
+    tv_column inputs = inputs_of(in, op);
     size_t item = 0;
-    while (inputs_of(in, op).at[item] != tensor)
+    while (item < inputs.count && inputs.at[item] != tensor)
         item++;
     return at_input(op, item);
 }

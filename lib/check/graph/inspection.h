@@ -95,7 +95,7 @@ static inline bool is_of_type(tv_inspection *in, uint32_t op, tv_op_types types)
 
 /* A negative reference, as a position, lies beyond every graph's end. */
 static inline tv_column as_positions(tv_refs refs) {
-    return (tv_column){(uint32_t *)refs.at, refs.count};
+    return (tv_column){(uint32_t *)refs.at, refs.at ? refs.count : 0};
 }
 
 static inline tv_column inputs_of(const tv_inspection *in, uint32_t op) {

@@ -116,9 +116,10 @@ void tv_vet_disjoint_stores(tv_inspection *in, uint32_t tensor) {
     box_list boxes = {0};
     for (size_t i = 0; i < ops.count; i++) {
         uint32_t op = ops.at[i];
+        uint32_t target;
         const tv_transfer *store = transfer_of(in, op, TV_COPY_OUT);
-        if (tv_skips_unreadable(in, op) || !store || outputs_of(in, op).at[0] != tensor ||
-            is_atomic(in, op))
+        if (tv_skips_unreadable(in, op) || !store || !the_output(in, op, &target) ||
+            target != tensor || is_atomic(in, op))
             continue;
         tv_box box = {store->offset, stored_shape(in->scratch, store), op};
         if (box.offset.count && box.offset.count == box.shape.count &&

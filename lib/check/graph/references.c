@@ -146,6 +146,8 @@ static void vet_ids(tv_inspection *in, tv_strings ids, bool of_ops) {
     while (slot_count < 2 * ids.count)
         slot_count *= 2;
     id_table table = {ids, TV_NEW(in->scratch, uint32_t, slot_count), slot_count - 1};
+    /* Fresh pages that are first read and then written would fault twice. */
+    memset(table.slots, 0, slot_count * sizeof *table.slots);
     for (uint32_t start = 0; start < ids.count; start += LOOK_AHEAD) {
         uint64_t hashes[LOOK_AHEAD];
         size_t count = ids.count - start < LOOK_AHEAD ? ids.count - start : LOOK_AHEAD;
