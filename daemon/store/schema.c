@@ -215,7 +215,7 @@ static void open_database(void *argument) {
                  "%s: its file system cannot hold a write-ahead log; use a local disk", path);
     execute(job, job->db,
             "PRAGMA secure_delete = OFF; PRAGMA foreign_keys = OFF; PRAGMA temp_store = MEMORY;"
-            "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 4000;"
+            "PRAGMA cache_size = -4096;"
             "PRAGMA journal_size_limit = 33554432; SELECT 1 FROM state");
     execute(job, job->db,
             job->options->syncs_commits ? "PRAGMA synchronous = FULL"

@@ -66,6 +66,7 @@ tv_store *tv_store_open(const tv_store_options *options, tv_error *error) {
         release(store);
         return NULL;
     }
+    sqlite3_wal_hook(store->db, tv_store_after_commit, store);
     /* This records the run. On a full disk it fails, and each later transaction tries again. */
     tv_error unreported;
     tv_store_begin(store);

@@ -22,6 +22,7 @@ enum {
     STEP_PIECES = 8,
     /* Free pages beyond these are given back to the file system. */
     SPARE_PAGES = 256,
+    CHECKPOINT_FRAMES = 4000,
 };
 
 typedef struct {
@@ -229,6 +230,19 @@ static void report_size(step *job) {
                 "retention; raise --max-size or lower --max-age",
                 store->max_bytes);
     tv_store_set_fault(store, TV_FAULT_SIZE, fault.message);
+}
+
+/* SQLite's own hook goes by the log's length, not its growth. While a reader, such as the farm's,
+ * keeps the log from starting over, that one would checkpoint and sync after every commit. */
+int tv_store_after_commit(void *store, sqlite3 *db, const char *schema, int frames) {
+    int *previous = &((tv_store *)store)->upkeep.frames_at_checkpoint;
+    if (frames < *previous)
+        *previous = 0;
+    if (frames - *previous >= CHECKPOINT_FRAMES) {
+        *previous = frames;
+        sqlite3_wal_checkpoint_v2(db, schema, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    }
+    return SQLITE_OK;
 }
 
 /* This also bounds what a power loss can undo, since a checkpoint syncs the log. */

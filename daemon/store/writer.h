@@ -62,7 +62,8 @@ struct tv_store {
         int64_t swept_verdict_id;
         int64_t cut_short_us; /* when the size limit last took a use inside its age */
         int64_t checkpoint_us;
-        int checkpointed_frames; /* by the latest checkpoint if a reader held it up; else -1 */
+        int frames_at_checkpoint; /* the log's length when a commit last set one off */
+        int checkpointed_frames;  /* by the latest checkpoint if a reader held it up; else -1 */
         bool owns_fault;
     } upkeep;
 
@@ -85,6 +86,8 @@ int64_t tv_store_next_serial(tv_store *store);
 /* tv_store_commit() without its effect on the faults. The cause of a failure is store->error. */
 bool tv_store_finish(tv_store *store);
 void tv_store_set_fault(tv_store *store, tv_store_fault fault, const char *text);
+/* For sqlite3_wal_hook(): checkpoints when the log has grown enough. */
+int tv_store_after_commit(void *store, sqlite3 *db, const char *schema, int frames);
 /* Brings the state table up to date, inside a transaction. */
 void tv_store_save_state(tv_store *store, int64_t shipped_serial);
 
