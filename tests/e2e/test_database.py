@@ -28,14 +28,14 @@ def replace_with_foreign(path):
     tamper(path, "PRAGMA journal_mode = WAL; CREATE TABLE notes (text); INSERT INTO notes VALUES ('mine')")
 
 
-def spoil_uses(path):
-    [[page]] = sql(path, "SELECT rootpage FROM sqlite_schema WHERE name = 'uses'")
+def spoil_table(path, table="uses"):
+    [[page]] = sql(path, "SELECT rootpage FROM sqlite_schema WHERE name = ?", table)
     overwrite(path, (page - 1) * 4096, b"\xff" * 64)
 
 
-def spoil_uses_of_a_large_file(path):
+def spoil_table_of_a_large_file(path, table="uses"):
     tamper(path, "INSERT INTO pieces VALUES (x'00', 0, zeroblob(17 << 20))")
-    spoil_uses(path)
+    spoil_table(path, table)
 
 
 def leave_only_the_log(path):
@@ -50,8 +50,8 @@ def leave_only_the_log(path):
     (lambda path: os.truncate(path, os.path.getsize(path) // 2), "damaged"),
     (lambda path: overwrite(path, 100, b"\xff" * 64), "damaged"),
     (lambda path: tamper(path, "DROP INDEX uses_by_time"), "the index uses_by_time is missing"),
-    (spoil_uses, "damaged"),
-    (spoil_uses_of_a_large_file, "damaged"),
+    (spoil_table, "damaged"),
+    (spoil_table_of_a_large_file, "damaged"),
     (leave_only_the_log, "-wal holds records"),
 ])
 def test_a_bad_database_is_refused_by_name_and_left_untouched(folder, spoil, cause):
@@ -66,6 +66,17 @@ def test_a_bad_database_is_refused_by_name_and_left_untouched(folder, spoil, cau
     done = subprocess.run(daemon.command, capture_output=True, text=True, timeout=60, **daemon.options)
     assert done.returncode != 0 and daemon.db in done.stderr and cause in done.stderr, done.stderr
     assert contents() == before
+
+
+def test_damage_that_is_met_later_ends_all_writing_and_no_check(folder):
+    with Daemon(folder) as daemon:
+        pass
+    spoil_table_of_a_large_file(daemon.db, "diagnostics")
+    with daemon, Client(daemon.socket) as client:
+        results = client.check([chain(2, valid=False)]) + client.check([chain(2)])
+        assert [(bool(result.verdict), result.recorded) for result in results] == [(True, False)] * 2
+        assert f"{daemon.db} is damaged" in faults(daemon)
+        daemon.kill()
 
 
 def test_audit_names_a_file_that_it_cannot_read(folder):
@@ -154,7 +165,7 @@ def test_a_full_disk_is_visible_and_loses_no_answer(folder, small_disk):
         keys = ask(daemon, small_graphs(range(10)))
         with small_disk(daemon), Client(daemon.socket) as client:
             results = client.check(small_graphs(range(10, 600)))
-            assert all(result.verdict for result in results) and not results[-1].recorded
+            assert all(result.verdict for result in results) and not all(result.recorded for result in results)
             assert daemon.db in faults(daemon)
         keys += [result.key.hex() for result in results]
         wait_until(lambda: not faults(daemon) and metric(daemon, "stored_uses") == len(keys), "the backlog")

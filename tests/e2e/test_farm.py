@@ -146,6 +146,7 @@ def test_every_record_arrives_once_across_outages_and_kills(farm):
     assert audit_json("disagreements", *farm.auditor) == []
 
 
+@pytest.mark.threads
 def test_repeats_that_come_later_are_shipped(farm):
     with farm.daemon("build-1") as daemon, Client(daemon.socket) as client:
         for answers in [1, 2, 3]:

@@ -56,7 +56,9 @@ int audit_backup(const audit_request *request) {
     tv_arena_defer(arena, discard, partial);
     tv_error error;
     if (!tv_try(arena, copy, &(copying){request, partial->path}, &error))
-        tv_raise(arena, error.code, "no backup was written to %s: %s", path, error.message);
+        tv_raise(arena, error.code, "no backup was written to %s: %s", path,
+                 sqlite3_errcode(request->source->db) == SQLITE_FULL ? strerror(ENOSPC)
+                                                                     : error.message);
     refuse_if_present(arena, path);
     if (fsync(partial->file) != 0 || rename(partial->path, path) != 0)
         raise_errno(arena, path);
