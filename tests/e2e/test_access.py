@@ -26,7 +26,8 @@ def test_cells_are_given_for_a_concrete_access_with_a_ready_grid():
         access([17, 8], [16, 9], [64, 24], cell_shape=[16, 0]),
         access("i * 64", TAIL, "n", TILES, cell_shape=2**20),
     ])
-    assert [result.get("cells") for result in results] == [{"count": 4, "first": 4, "last": 8}, {"count": 0}, None, None]
+    cells = [result.get("cells") for result in results]
+    assert cells == [{"count": 4, "first": 4, "last": 8}, {"count": 0}, None, None]
     assert results[2]["not_checked"] == ["access.cell.table_size", "access.cell.out_of_table"]
 
 

@@ -92,7 +92,7 @@ CASES = [
     fails("access.cell.table_size", access([0] * 5, [1] * 5, [2**62] * 5, cell_shape=[1] * 5)),
     passes("access.cell.table_size", access(0, 1, 64 * 19_999_999, cell_shape=64)),
 
-    fails("access.cell.out_of_table", access(60, 5, 100, cell_shape=32, stride_shape=2), says="element 64 is in cell 2"),
+    fails("access.cell.out_of_table", access(60, 5, 100, cell_shape=32, stride_shape=2), says="64 is in cell 2"),
     passes("access.cell.out_of_table", access(60, 5, 64, cell_shape=32, stride_shape=2), ["access.out_of_bounds"]),
 
     # In graphs.
