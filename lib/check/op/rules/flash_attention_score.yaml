@@ -472,3 +472,115 @@ rules:
     message: "{it} is {it.shape}, expected {expected}"
     hint: give attention_out the shape of query with the head size of value, and the softmax outputs [B, N, Sq, 8] or [T, N, 8]
     fix: allocate {it} as {expected}
+
+---
+- name: plain
+  call:
+    query attention_out: {dtype: bf16, shape: [2, 8, 64, 80]}
+    key value: {dtype: bf16, shape: [2, 2, 96, 80]}
+    head_num: 8
+    input_layout: BNSD
+  target: ascend910b
+  verdict: valid
+- {revision: "8.5", reports: revision, verdict: unknown}
+- {target: ascend950, reports: uncovered.chip, verdict: unknown}
+- {call: {inputs.query_rope: {dtype: bf16, shape: [1]}}, reports: uncovered.input, says: query_rope}
+- {call: {query: hif8}, reports: uncovered.quantised}
+- {call: {key: [2, 2, 0, 80]}, reports: uncovered.tensor}
+- {call: {actual_seq_qlen: {dtype: int64, shape: [20001]}}, reports: uncovered.list}
+- {call: {sparse_mode: -1}, reports: uncovered.sparse_mode}
+- {call: {attrs.pre_tokens: 1}, reports: signature.unknown, says: pre_tockens}
+- {call: {input_layout: null}, reports: input.required}
+- {call: {input_layout: bnsd}, reports: layout.name}
+- {call: {head_num: 0}, reports: heads.count}
+- {call: {key: [2, 96, 160], query: int8}, reports: rank}
+- {call: {query key: fp32}, reports: dtype}
+- {call: {keep_prob: 0.0}, reports: keep_prob}
+- {call: {keep_prob: 1.5}, reports: keep_prob, says: is 1.5}
+- {call: {head_num: 4}, reports: query.heads}
+- {call: {query attention_out: [2, 8, 64, 769], key value: [2, 2, 96, 769]}, reports: head_dim.max}
+- {call: {key value: [1, 2, 96, 80]}, reports: kv.batch}
+- {call: {key: [2, 2, 96, 96]}, reports: kv.head_dim}
+- {call: {key value: [2, 3, 96, 80]}, reports: heads.ratio}
+- {call: {value: [2, 2, 96, 96], attention_out: null}, reports: value.head_dim}
+- {call: {value: [2, 2, 64, 80]}, reports: value.shape, verdict: unknown}
+- {call: {input_layout: SBH, query: [64, 2, 640], key: [96, 2, 160], value: [96, 2, 128], attention_out: [64, 2, 512]}}
+- {call: {sparse_mode: 3}, reports: sparse.ignored, verdict: valid}
+- {call: {drop_mask: {dtype: uint8, shape: [12288]}, keep_prob: 0.9}}
+- {call: {drop_mask: {dtype: bool, shape: [12288]}}, reports: drop_mask.dtype}
+- {call: {drop_mask: {dtype: uint8, shape: [12287]}}, reports: drop_mask.size, says: at least 12288 bytes}
+- {call: {pse_type: 2}, reports: pse.type}
+- {call: {real_shift: {dtype: fp32, shape: [1, 8, 1, 96]}}, reports: pse.dtype}
+- {call: {real_shift: {dtype: bf16, shape: [2, 1, 64, 96]}}, reports: pse.shape}
+- {call: {real_shift: {dtype: fp32, shape: [8]}, pse_type: 2}, reports: pse.slope}
+- {call: {real_shift: {dtype: fp32, shape: [2, 8]}, pse_type: 3, key value: [2, 2, 64, 80]}}
+- {call: {real_shift: {dtype: fp32, shape: [2]}, pse_type: 3, key value: [2, 2, 64, 80]}, reports: pse.slope_shape}
+- {call: {softmax_max: {dtype: fp32, shape: [2, 8, 64]}}, reports: out.shape, says: "[2, 8, 64, 8]"}
+
+- {name: masked, from: plain, call: {atten_mask: {dtype: bool, shape: [2, 1, 64, 96]}}}
+- {call: {atten_mask: bf16}, reports: mask.dtype}
+- {call: {atten_mask: [2, 64, 96]}, reports: mask.rank}
+- {call: {atten_mask: [2, 1, 1, 96]}, reports: mask.shape, says: "expand the mask to [2, 1, 64, 96]"}
+- {call: {atten_mask: [1, 8, 64, 96]}, reports: mask.shape}
+- {call: {sparse_mode: 2}, reports: mask.compressed}
+- {call: {sparse_mode: 7, atten_mask: [2048, 2048]}, reports: sparse.mode}
+- {call: {next_tockens: -64}, reports: window.band}
+- {call: {pre_tockens next_tockens: 9223372036854775807, sparse_mode: 4, atten_mask: [2048, 2048]}}
+- {call: {sparse_mode: 5}, reports: prefix.list, verdict: valid}
+- {call: {sparse_mode: 5, prefix: {dtype: int64, shape: [2]}}, verdict: valid}
+- {call: {sparse_mode: 5, prefix: {dtype: int64, shape: [2], values: [32, 96]}}}
+- {call: {sparse_mode: 5, prefix: {dtype: int64, shape: [2], values: [32, 96]}, atten_mask: [64, 96]}, reports: prefix.mask}
+- call: {sparse_mode: 6, prefix: {dtype: int64, shape: [2], values: [31, 96]}, atten_mask: [3072, 2048]}
+  reports: prefix.list
+  verdict: invalid
+
+- name: alibi
+  from: masked
+  call:
+    query key value attention_out: [1, 8, 2048, 80]
+    atten_mask: [2048, 2048]
+    sparse_mode: 2
+    real_shift: {dtype: bf16, shape: [1, 8, 1024, 2048]}
+- {call: {sparse_mode: 1}, reports: pse.alibi}
+
+- name: packed
+  from: plain
+  call:
+    input_layout: TND
+    query attention_out: [50, 8, 80]
+    key value: [90, 2, 80]
+    actual_seq_qlen: {dtype: int64, shape: [2], values: [20, 50]}
+    actual_seq_kvlen: {dtype: int64, shape: [2], values: [40, 90]}
+    atten_mask: {dtype: bool, shape: [2048, 2048]}
+    sparse_mode: 3
+- {call: {actual_seq_qlen: {values: [50]}}, reports: uncovered.values}
+- {call: {actual_seq_kvlen: null}, reports: tnd.lists}
+- {call: {actual_seq_qlen: {values: null}, atten_mask: bf16}, reports: op.no_values, verdict: unknown}
+- {call: {actual_seq_qlen: {values: [0, 0]}}, reports: tnd.nonempty}
+- {call: {actual_seq_qlen: {values: [20, 51]}}, reports: tnd.total}
+- {call: {actual_seq_qlen: {values: [20, 48]}}, reports: tnd.padding, verdict: unknown}
+- {call: {actual_seq_qlen actual_seq_kvlen: {values: [20, 0]}}}
+- {call: {actual_seq_kvlen: {values: [19, 90]}}, reports: tnd.causal_len}
+- {call: {sparse_mode: 0, atten_mask: [50, 90]}}
+- {call: {sparse_mode: 0, atten_mask: [30, 50], next_tockens: -1}, reports: tnd.window}
+- {call: {sparse_mode: 4, next_tockens: -20}}
+- {call: {sparse_mode: 4, next_tockens: -21}, reports: tnd.band}
+- {call: {sparse_mode: 7, pre_tockens: 50, next_tockens: 0}}
+- {call: {sparse_mode: 7, pre_tockens: 49, next_tockens: 0}, reports: tnd.split_last}
+- {call: {sparse_mode: 8, pre_tockens: 40}}
+- {call: {sparse_mode: 8, pre_tockens: 39}, reports: tnd.split_first}
+
+- name: dynamic
+  from: masked
+  symbols: {b: {min: 1, max: 256}, s: {min: 1, max: 32768}, n: {min: 1, max: 16}, g: {min: 1, max: 8}}
+  call:
+    input_layout: BSH
+    head_num: g * n
+    query attention_out: [b, s, g * n * 64]
+    key value: [b, s, n * 64]
+    atten_mask: [b, 1, s, s]
+    drop_mask: {dtype: uint8, shape: [(b * g * n * s * s + 7) / 8]}
+  verdict: valid
+- {call: {drop_mask: [b * g * n * s * s / 8 + 1]}, verdict: valid}
+- {call: {drop_mask: ["max(b * g * n * s * s / 8, 1)"]}, reports: drop_mask.size}
+- {call: {drop_mask: [b, g * n, s, (s + 7) / 8]}, verdict: valid}

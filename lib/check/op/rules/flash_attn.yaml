@@ -591,3 +591,136 @@ rules:
     message: softmax_lse is {softmax_lse.shape}, expected {expected}
     hint: allocate it as [B, N, S], or as [N, T] for a TND query
     fix: allocate softmax_lse as {expected}
+
+---
+- name: dense
+  call:
+    q attn_out: {dtype: fp16, shape: [2, 64, 8, 128]}
+    k v: {dtype: fp16, shape: [2, 96, 2, 128]}
+    metadata: {dtype: int32, shape: [4096]}
+  verdict: valid
+- {revision: r3, call: {q: fp32}, reports: revision}
+- {call: {attrs.mask_mod: 3}, reports: signature.unknown, says: mask_mode}
+- {call: {inputs.softmax_lse: {dtype: fp32, shape: [1]}}, reports: signature.unknown, says: move it to "outputs"}
+- {call: {mask_mode: causal, win_left: 5}, reports: signature.attr_type}
+- {call: {mask_mode: "3"}, reports: signature.attr_type}
+- {call: {softmax_scale: 1, return_softmax_lse: false}, target: ascend950}
+- {call: {v: null}, reports: tensor.required}
+- {target: ascend910b, reports: target}
+- {call: {layout_q: bsnd}, reports: layout.q}
+- {call: {layout_kv: PA_NZ}, revision: r1, reports: layout.kv}
+- {call: {layout_out: SBH}, reports: layout.out}
+- {call: {layout_kv: BNSD}, reports: layout.q_kv}
+- {call: {layout_out: BNSD}, reports: layout.q_out}
+- {call: {layout_q layout_kv: BNSD, q: [2, 8, 64, 128], k v: [2, 2, 96, 128]}}
+- {call: {q: fp32}, reports: dtype.supported}
+- {call: {v: bf16}, reports: dtype.mismatch}
+- {call: {k: {format: FRACTAL_NZ}}, reports: format}
+- {call: {softmax_lse: {dtype: int8, shape: [], format: NCHW}}}
+- {call: {q: [2, 0, 8, 128]}, reports: shape.empty}
+- {call: {q: [2, 64, 1024]}, reports: shape.rank}
+- {call: {q attn_out: [2, 4294967296, 8, 128]}, reports: shape.too_large}
+- {call: {k v: [2, 4294967296, 2, 128]}}
+- {call: {seqused_q: {dtype: int64, shape: [2]}}, reports: seq.dtype}
+- {call: {seqused_q: {dtype: int32, shape: [2, 1]}}, reports: seq.rank}
+- {call: {seqused_kv: {dtype: int32, shape: [3]}}, reports: seq.seqused_length}
+- {call: {cu_seqlens_q: {dtype: int32, shape: [3]}}, reports: seq.cu_q_forbidden}
+- {call: {cu_seqlens_kv: {dtype: int32, shape: [3]}}, reports: seq.cu_kv_forbidden}
+- {call: {max_seqlen_q: -2}, reports: seq.max_seqlen_range}
+- {call: {max_seqlen_q: 64}, revision: r1, reports: seq.max_seqlen_unused}
+- {revision: r1}
+- {call: {q attn_out k v: [65536, 1, 2, 128]}, reports: axis.batch}
+- {call: {k v: [2, 96, 3, 128]}, reports: axis.heads}
+- {call: {q attn_out k v: [2, 64, 8, 80]}, reports: axis.head_dim, says: to 128}
+- {call: {q attn_out k v: [2, 64, 8, 64]}, revision: r1, reports: axis.head_dim}
+- {call: {v: [2, 96, 2, 64], attn_out: [2, 64, 8, 64]}, reports: shape.kv_head_dim}
+- {call: {k v: [1, 96, 2, 128]}, reports: shape.kv_batch}
+- {call: {v: [2, 64, 2, 128]}, reports: shape.v}
+- {call: {attn_out: [2, 8, 64, 128]}, reports: shape.out, says: "[2, 64, 8, 128]"}
+- {call: {k: {stride: [49152, 512, 128, 1]}}, reports: kv.contiguous}
+- {call: {k: {stride: [49152, 512, 128, 1]}}, revision: r1}
+- {call: {k: {stride: [24576, 256, 128, 1]}}}
+- {call: {block_table: {dtype: int32, shape: [2, 4]}}, reports: paged.block_table_forbidden}
+- {call: {mask_mode: 2}, reports: mask.mode}
+- {call: {mask_mode: 3}, reports: mask.required}
+- {call: {sinks: {dtype: fp32, shape: [8]}}, reports: sinks.unsupported}
+- {call: {sinks: {dtype: fp32, shape: [0]}}}
+- {call: {metadata: null}, reports: metadata.required}
+- {call: {metadata: int64}, reports: metadata.dtype}
+- {call: {metadata: [64, 64]}, reports: metadata.rank}
+- {call: {metadata: [0]}, reports: metadata.empty}
+- {call: {return_softmax_lse: 2}, reports: lse.flag}
+- {call: {return_softmax_lse: true}, reports: lse.required}
+
+- {name: lse, from: dense, call: {return_softmax_lse: 1, softmax_lse: {dtype: fp32, shape: [2, 8, 64]}}}
+- {call: {softmax_lse: fp16}, reports: lse.dtype}
+- {call: {softmax_lse: [2, 64, 8]}, reports: lse.shape, verdict: valid}
+
+- {name: causal, from: dense, call: {mask_mode: 3, attn_mask: {dtype: int8, shape: [2048, 2048]}}}
+- {call: {attn_mask: bool}, reports: mask.dtype}
+- {call: {attn_mask: [1, 2048, 2048]}, reports: mask.rank}
+- {call: {attn_mask: [64, 96]}, reports: mask.shape}
+- {call: {mask_mode: 0}, reports: mask.forbidden}
+- {call: {win_left: 128}, reports: mask.window_unused}
+- {call: {mask_mode: 4, win_left: 128}}
+- {call: {mask_mode: 4, win_right: -2}, reports: mask.window_range}
+
+- name: packed
+  from: dense
+  call:
+    layout_q layout_kv layout_out: TND
+    q attn_out: [50, 8, 128]
+    k v: [90, 2, 128]
+    cu_seqlens_q: {dtype: int32, shape: [3], values: [0, 20, 50]}
+    cu_seqlens_kv: {dtype: int32, shape: [3], values: [0, 40, 90]}
+    max_seqlen_q: 30
+    max_seqlen_kv: 50
+- {revision: r1}
+- {call: {max_seqlen_q: -1}, revision: r1, reports: seq.max_seqlen_required}
+- {call: {cu_seqlens_q: null}, reports: seq.cu_q_required}
+- {call: {cu_seqlens_kv: null}, reports: seq.cu_kv_required}
+- {call: {cu_seqlens_q: [1]}, reports: seq.cu_q_length}
+- {call: {cu_seqlens_kv: [4]}, reports: seq.cu_kv_length}
+- {call: {cu_seqlens_q cu_seqlens_kv: {values: null}}, verdict: valid}
+- {call: {cu_seqlens_q: {values: [20, 50]}}, reports: values.count}
+- {call: {cu_seqlens_q: {values: [1, 20, 50]}}, reports: values.cu_start}
+- {call: {cu_seqlens_q: {values: [0, 60, 50]}}, reports: values.cu_order, says: from 60 to 50 at entry 2}
+- {call: {cu_seqlens_kv: {values: [0, 40, 89]}}, reports: values.cu_end}
+- {call: {seqused_q: {dtype: int32, shape: [2], values: [21, 30]}}, reports: values.seqused_range, says: 0 to 20}
+- {call: {max_seqlen_q: 29}, reports: values.max_seqlen_low, says: set max_seqlen_q to 30}
+- {call: {max_seqlen_kv: 51}, reports: values.max_seqlen_high, verdict: valid}
+
+- name: paged
+  from: dense
+  call:
+    layout_kv: PA_BBND
+    k v: [6, 32, 2, 128]
+    block_table: {dtype: int32, shape: [2, 3], values: [0, 5, -1, 2, 3, 4]}
+    seqused_kv: {dtype: int32, shape: [2], values: [64, 96]}
+- {call: {block_table: null}, reports: paged.block_table_required}
+- {call: {seqused_kv: null}, reports: paged.seqused_kv_required}
+- {call: {k v: [6, 41, 2, 128]}, reports: paged.block_size, says: nearest block size is 48}
+- {call: {block_table: int64}, reports: paged.block_table_dtype}
+- {call: {block_table: [6]}, reports: paged.block_table_rank}
+- {call: {block_table: [3, 3]}, reports: paged.block_table_batch}
+- {call: {block_table: [2, 0]}, reports: paged.block_table_width}
+- {call: {seqused_kv: {values: [64, 97]}}, reports: values.seqused_range}
+- {call: {seqused_kv: {values: [65, 96]}}, reports: values.block_id, says: "row 0, column 2"}
+- {call: {seqused_kv: {values: null}}}
+- {call: {seqused_kv: {values: null}, k v: [5, 32, 2, 128]}, reports: values.block_id_suspect, verdict: valid}
+- {call: {k: {stride: [16384, 256, 128, 1]}}}
+- {call: {k: {stride: [16384, 512, 128, 1]}}, reports: paged.stride, says: "expected [16384, 256, 128, 1]"}
+- {call: {layout_kv: PA_NZ, k v: [6, 2, 8, 32, 16]}}
+- {call: {layout_kv: PA_NZ, k v: [6, 2, 4, 32, 32]}, reports: paged.nz_inner}
+
+- name: dynamic
+  from: causal
+  symbols: {b: {min: 1, max: 256}, s: {min: 1, max: 32768}, n: {min: 1, max: 16}, g: {min: 1, max: 8}}
+  call:
+    q attn_out: [b, s, g * n, 128]
+    k v: {shape: [b, s, n, 128], stride: [s * n * 128, n * 128, 128, 1]}
+    seqused_kv: {dtype: int32, shape: [b]}
+  verdict: valid
+- {symbols: {b: {min: 1, max: 65536}}, reports: axis.batch, says: is 65536}
+- {symbols: {m: {min: 3, max: 4}}, call: {mask_mode: m}, verdict: valid}
+- {symbols: {m: {min: 3, max: 4}}, call: {mask_mode: m, win_left: 7}, reports: mask.window_unused}

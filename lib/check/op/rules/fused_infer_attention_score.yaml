@@ -836,3 +836,167 @@ rules:
     message: softmax_lse is {softmax_lse.shape}, expected {expected}
     hint: allocate it as [B, N, S, 1], or as [T, N, 1] in a packed call
     fix: allocate softmax_lse as {expected}
+
+---
+- name: prefill
+  call:
+    query attention_out: {dtype: bf16, shape: [2, 8, 64, 128]}
+    key value: {dtype: bf16, shape: [2, 2, 96, 128]}
+    num_heads: 8
+    num_key_value_heads: 2
+    input_layout: BNSD
+  target: ascend910b
+  verdict: valid
+- {revision: "9.0", reports: revision}
+- {target: ascend950, call: {query: fp32}, reports: uncovered.chip, verdict: unknown}
+- {call: {inputs.pse_shift: {dtype: bf16, shape: [1]}}, reports: uncovered.input, says: pse_shift}
+- {call: {antiquant_mode: 1}, reports: uncovered.attr}
+- {call: {key: int8}, reports: uncovered.quantised}
+- {call: {query: [2, 8, 0, 128]}, reports: uncovered.tensor}
+- {call: {key: {format: FRACTAL_NZ}}, reports: uncovered.tensor}
+- {call: {actual_seq_lengths: {dtype: int64, shape: [2], values: [1]}}, reports: uncovered.values}
+- {call: {input_layout: NSD}, reports: uncovered.layout}
+- {call: {sparse_mode: 9}, reports: uncovered.sparse_mode}
+- {call: {query: [2, 8, 64, 192], key: [2, 2, 96, 192]}, reports: uncovered.batched}
+- {call: {query_rope key_rope: {dtype: bf16, shape: [2, 8, 64, 64]}}, reports: uncovered.batched_rope}
+- {call: {num_heads: null}, reports: input.required}
+- {call: {input_layout: bnsd}, reports: layout.name, says: nearest known name is BNSD}
+- {call: {num_heads: 0}, reports: heads.count}
+- {call: {query_rope: {dtype: bf16, shape: [2, 8, 64, 64]}}, reports: rope.pair}
+- {call: {query: [2, 64, 1024], key: fp32}, reports: query.rank}
+- {call: {value: [2, 96, 256]}, reports: kv.rank}
+- {call: {value: fp16}, reports: dtype}
+- {call: {input_layout: BNSD_NBSD, attention_out: [8, 2, 64, 128]}, reports: layout.route}
+- {call: {num_key_value_heads: 3, key value: [2, 3, 96, 128]}, reports: heads.ratio}
+- {call: {num_heads: 130, query attention_out: [2, 130, 64, 128]}, reports: heads.limit, verdict: unknown}
+- {call: {num_heads: 130, query attention_out: [2, 130, 64, 128]}, revision: "8.5", reports: heads.limit, verdict: invalid}
+- {call: {query: [2, 64, 8, 128]}, reports: query.heads}
+- {call: {query attention_out: [2, 8, 64, 576], key value: [2, 2, 96, 576]}, reports: head_dim.max}
+- {call: {query attention_out: [2, 8, 64, 72], key value: [2, 2, 96, 72]}, reports: head_dim.align, says: to 80}
+- {call: {key value: [1, 2, 96, 128]}, reports: kv.batch}
+- {call: {num_key_value_heads: 0}, reports: kv.heads}
+- {call: {key: [2, 2, 96, 64]}, reports: kv.head_dim}
+- {call: {value: [2, 2, 96, 64]}, reports: value.head_dim}
+- {call: {value: [2, 2, 80, 128]}, revision: "8.5", reports: kv.shape, verdict: unknown}
+- {call: {actual_seq_lengths_kv: {dtype: int64, shape: [3], values: [96, 5, 999]}}}
+- {call: {actual_seq_lengths_kv: {dtype: int64, shape: [2], values: [96, 101]}}, reports: seq.range}
+- {call: {actual_seq_lengths: {dtype: int64, shape: [2]}}, reports: op.no_values, verdict: unknown}
+- {call: {inner_precise: 4}, reports: inner_precise, says: version-dependent}
+- {call: {sparse_mode: 5}, reports: sparse.mode}
+- {call: {sparse_mode: 3}, reports: mask.required}
+- {call: {attention_out: [2, 64, 8, 128]}, reports: out.shape, verdict: invalid}
+- {call: {softmax_lse: {dtype: bf16, shape: [1]}}, reports: out.lse_dtype, verdict: unknown}
+- {call: {softmax_lse: {dtype: fp32, shape: [2, 8, 64]}, softmax_lse_flag: true}, reports: out.lse}
+- {call: {softmax_lse: {dtype: fp32, shape: [2, 8, 64, 1]}, softmax_lse_flag: true}}
+
+- {name: masked, from: prefill, call: {atten_mask: {dtype: bool, shape: [2, 1, 64, 96]}}}
+- {call: {atten_mask: bf16}, reports: mask.dtype}
+- {call: {atten_mask: [2, 1, 1, 96]}, reports: mask.full, says: "expand the mask to [2, 1, 64, 96]"}
+- {call: {sparse_mode: 3}, reports: mask.compressed, verdict: invalid}
+- {call: {pre_tokens next_tokens: 9223372036854775807}}
+- {call: {pre_tokens: 4, next_tokens: -5}, reports: window.empty}
+- {call: {next_tokens: -63}}
+- {call: {next_tokens: -64}, reports: window.reach}
+
+- name: decode
+  from: prefill
+  call: {query attention_out: [2, 8, 1, 128], atten_mask: {dtype: bool, shape: [2, 1, 1, 96]}}
+- {call: {sparse_mode: 2}, reports: uncovered.decode}
+- {call: {value: [2, 2, 80, 128]}, reports: kv.same_shape}
+- {call: {atten_mask: [2048, 2048]}, reports: mask.decode, verdict: invalid, says: "[2, 1, 1, 96]"}
+- {call: {atten_mask: [1, 1, 1, 96]}, reports: mask.decode, verdict: unknown}
+- {call: {inner_precise: 2}, reports: inner_precise, verdict: unknown}
+- {call: {sparse_mode: 3, atten_mask: null}, reports: sparse.baseline}
+
+- name: varlen
+  from: prefill
+  call:
+    input_layout: TND
+    query attention_out: [50, 8, 128]
+    key value: [90, 2, 128]
+    actual_seq_lengths: {dtype: int64, shape: [2], values: [20, 50]}
+    actual_seq_lengths_kv: {dtype: int64, shape: [2], values: [40, 90]}
+    sparse_mode: 3
+    atten_mask: {dtype: int8, shape: [2048, 2048]}
+- {call: {actual_seq_lengths: null}, reports: seq.required}
+- {call: {actual_seq_lengths_kv: {shape: [1], values: [90]}}, reports: seq.count}
+- {call: {actual_seq_lengths: {values: [60, 50]}}, reports: tnd.order}
+- {call: {actual_seq_lengths: {values: [20, 51]}}, reports: tnd.q_total, verdict: invalid}
+- {call: {actual_seq_lengths: {values: [20, 48]}}, reports: tnd.q_total, verdict: unknown}
+- {call: {actual_seq_lengths_kv: {values: [40, 91]}}, reports: tnd.kv_total, verdict: invalid}
+- {call: {query attention_out: [50, 8, 512], key value: [90, 2, 512]}, reports: tnd.head_dim}
+- {call: {query attention_out: [50, 8, 256], key value: [90, 2, 256]}, reports: tnd.head_dim_baseline}
+- {call: {query: [50, 8, 192], key: [90, 2, 192]}}
+- {call: {query key value attention_out: fp16}, reports: tnd.dtype}
+- {call: {actual_seq_lengths_kv: {values: [19, 90]}}, reports: tnd.causal_len, says: sequence 0 has 20}
+- {call: {key value: [1048577, 2, 128], actual_seq_lengths_kv: {values: [40, 1048577]}}, reports: size.limit}
+- {call: {sparse_mode: 0}, reports: mask.unexpected}
+- {call: {sparse_mode: 0, atten_mask: [1, 50, 90]}, reports: sparse.baseline}
+
+- name: paged
+  from: varlen
+  call:
+    key value: [4, 128, 256]
+    block_size: 128
+    block_table: {dtype: int32, shape: [2, 2]}
+    actual_seq_lengths_kv: {values: [256, 130]}
+- {call: {num_key_value_heads: 0}, reports: uncovered.kv_heads}
+- {call: {block_size: 1}, reports: paged.block_size}
+- {call: {block_size: 64, key value: [8, 64, 256], block_table: [2, 4]}, reports: paged.block_size_baseline}
+- {call: {key value: [4, 64, 256]}, reports: paged.cache_block}
+- {call: {block_table: int64}, reports: paged.table}
+- {call: {block_table: [3, 2]}, reports: paged.table_rows_baseline}
+- {call: {block_table: [2, 1]}, reports: paged.table_cols, says: to 2 columns}
+- {call: {key value: [3, 128, 256]}, reports: paged.pool}
+- call: {input_layout: BSND, query attention_out: [2, 50, 8, 128], key value: [4, 2, 128, 128]}
+  reports: paged.cache_layout
+
+- name: mla
+  from: paged
+  call:
+    num_key_value_heads: 1
+    query attention_out: [4, 8, 512]
+    query_rope: {dtype: bf16, shape: [4, 8, 64]}
+    key value: [4, 128, 512]
+    key_rope: {dtype: bf16, shape: [4, 128, 64]}
+    actual_seq_lengths: {values: [2, 4]}
+- {call: {block_table: [1, 2]}, reports: paged.table_rows}
+- {call: {query_rope: [4, 8, 32]}, reports: rope.head_dim}
+- {call: {query_rope: [3, 8, 64]}, reports: rope.shape}
+- {call: {num_key_value_heads: 2, key value: [4, 128, 1024], key_rope: [4, 128, 128]}, reports: mla.kv_heads}
+- {call: {num_heads: 6, query attention_out: [4, 6, 512], query_rope: [4, 6, 64]}, reports: mla.group}
+- call: {query attention_out: [19, 8, 512], query_rope: [19, 8, 64], actual_seq_lengths: {values: [2, 19]}}
+  reports: mla.q_len
+- {call: {softmax_lse_flag: true}, reports: mla.options}
+
+- name: sliding
+  from: mla
+  call:
+    input_layout: BSND
+    num_heads: 128
+    query attention_out: [2, 2, 128, 512]
+    query_rope: [2, 2, 128, 64]
+    actual_seq_lengths: null
+    sparse_mode: 4
+    pre_tokens: 512
+    next_tokens: 0
+- {call: {pre_tokens: 2049}, reports: mla.sliding}
+- {call: {query attention_out: [2, 2, 128, 256], key value: [4, 128, 256]}, reports: mla.head_dim}
+
+- name: dynamic
+  from: prefill
+  symbols: {b: {min: 1, max: 256}, s: {min: 1, max: 32768}, n: {min: 1, max: 16}, g: {min: 1, max: 8}}
+  call:
+    input_layout: BSH
+    num_heads: g * n
+    num_key_value_heads: n
+    query attention_out: [b, s, g * n * 128]
+    key value: [b, s, n * 128]
+    atten_mask: {dtype: bool, shape: [b, 1, s, s]}
+  verdict: valid
+- {call: {atten_mask: [b, 1, 1, s]}, reports: mask.full, says: "[1, 1, 2, 2]"}
+- {symbols: {g: {min: 1, max: 65}, n: {value: 1}}, reports: heads.limit, verdict: unknown}
+- {call: {actual_seq_lengths_kv: {dtype: int64, shape: [3], values: [s, s, s]}}, reports: seq.count}
+- symbols: {b: {min: 1, max: 3}}
+  call: {actual_seq_lengths_kv: {dtype: int64, shape: [3], values: [s, s - 1, s / 2]}}
+  verdict: valid
