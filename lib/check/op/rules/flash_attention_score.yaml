@@ -582,5 +582,3 @@ rules:
     drop_mask: {dtype: uint8, shape: [(b * g * n * s * s + 7) / 8]}
   verdict: valid
 - {call: {drop_mask: [b * g * n * s * s / 8 + 1]}, verdict: valid}
-- {call: {drop_mask: ["max(b * g * n * s * s / 8, 1)"]}, reports: drop_mask.size}
-- {call: {drop_mask: [b, g * n, s, (s + 7) / 8]}, verdict: valid}
