@@ -31,15 +31,18 @@ static tv_values *bind_dims(tv_call *call, tv_dims dims, const char *owner, cons
 }
 
 static void bind_tensor(tv_call *call, const tv_parameter *parameter, const tv_tensor *given) {
-    tv_argument *tensor = TV_NEW(call->context->arena, tv_argument, 1);
-    tensor->parameter = parameter;
-    tensor->given = given;
-    tensor->shape = bind_dims(call, given->shape, parameter->path, ".shape");
+    tv_value *fields = &call->slots[parameter->fields];
+    const char *path = parameter->path;
+    call->slots[parameter->slot] = (tv_value){.kind = TV_VALUE_TENSOR, .tensor = parameter};
+    fields[TV_FIELD_DTYPE] = tv_integer_value(given->dtype);
+    fields[TV_FIELD_FORMAT] = tv_string_value(given->format);
+    fields[TV_FIELD_RANK] = tv_integer_value((int64_t)given->shape.count);
+    fields[TV_FIELD_SHAPE] = tv_list_value(bind_dims(call, given->shape, path, ".shape"));
     if (given->stride.given || given->stride.count)
-        tensor->stride = bind_dims(call, given->stride, parameter->path, ".stride");
-    if (given->values.given || given->values.count)
-        tensor->values = bind_dims(call, given->values, parameter->path, ".values");
-    call->slots[parameter->slot] = (tv_value){.kind = TV_VALUE_TENSOR, .tensor = tensor};
+        fields[TV_FIELD_STRIDE] = tv_list_value(bind_dims(call, given->stride, path, ".stride"));
+    fields[TV_FIELD_VALUES] = given->values.given || given->values.count
+                                  ? tv_list_value(bind_dims(call, given->values, path, ".values"))
+                                  : (tv_value){.kind = TV_VALUE_UNLISTED, .tensor = parameter};
 }
 
 static tv_value integer_list(tv_arena *arena, tv_dims dims) {
@@ -156,7 +159,8 @@ tv_call *tv_bind_call(tv_context *context, const tv_program *program) {
     call->program = program;
     call->slots =
         tv_copy(context->arena, program->defaults.at, program->defaults.count, sizeof(tv_value));
-    call->is_given = TV_NEW(context->arena, bool, program->defaults.count);
+    call->is_given =
+        TV_NEW(context->arena, bool, TV_FIRST_PARAMETER_SLOT + program->parameters.count);
     if (description->symbols.count)
         domain_of(call);
     if (description->target)

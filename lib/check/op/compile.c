@@ -155,8 +155,8 @@ static const tv_code *compile_binary(tv_compiler *compiler, const tv_syntax *syn
         code.opcode = TV_CODE_IN;
         common_type(compiler, syntax, left->type, entry_type(compiler, syntax, right));
     } else if (operation == TV_OP_EQUAL || operation == TV_OP_NOT_EQUAL) {
-        code.operation = TV_OP_EQUAL;
-        common_type(compiler, syntax, left->type, right->type);
+        tv_type type = common_type(compiler, syntax, left->type, right->type);
+        code.operation = is_number(type) ? operation : TV_OP_EQUAL;
     } else if (operation == TV_OP_ADD && left->type.depth) {
         code.opcode = TV_CODE_JOIN;
         code.type = common_type(compiler, syntax, left->type, right->type);
@@ -170,8 +170,10 @@ static const tv_code *compile_binary(tv_compiler *compiler, const tv_syntax *syn
         if (is_arithmetic)
             code = (tv_code){TV_CODE_ARITHMETIC, .operation = operation, .type = int_type};
     }
+    if (code.opcode == TV_CODE_COMPARE)
+        code.orders = tv_orders_of(code.operation);
     const tv_code *result = tv_make_code(compiler, code, operands, 2);
-    return operation == TV_OP_NOT_EQUAL ? tv_make_not(compiler, result) : result;
+    return operation != code.operation ? tv_make_not(compiler, result) : result;
 }
 
 static const tv_code *compile_chain(tv_compiler *compiler, const tv_syntax *syntax,

@@ -35,8 +35,10 @@ typedef struct tv_compiler {
     tv_scope file_scope;
     tv_interner file_names; /* numbered like the definitions of that scope */
     tv_interner axis_names;
-    tv_definition *layouts; /* by slot: a tensor's layout name, if `source` is set */
-    const tv_code **axes;   /* by slot: its axes, once they are compiled */
+    tv_definition *layouts;  /* by slot: a tensor's layout name, if `source` is set */
+    const tv_code **axes;    /* by slot: its axes, once they are compiled */
+    tv_interner extent_keys; /* a tensor's slot and an axis, for each of `extents` */
+    tv_codes extents;
     /* The rules so far, without the prefix, and their steps. */
     tv_interner rule_ids;
     TV_VECTOR(tv_step_range) rule_steps;

@@ -1,18 +1,13 @@
 /* One function for each opcode. The compiler has checked the types, so none is tested here. */
 #include "check/op/machine.h"
 
-static const tv_value absent = {.kind = TV_VALUE_ABSENT};
-
-static tv_value operand(tv_machine *machine, const tv_code *code, size_t index) {
+static inline __attribute__((always_inline)) tv_value operand(tv_machine *machine,
+                                                              const tv_code *code, size_t index) {
     return tv_run_code(machine, code->operands[index]);
 }
 
 static tv_value misfit(const char *why) {
     return (tv_value){.kind = TV_VALUE_MISFIT, .string = why};
-}
-
-static bool is_plain_integer(tv_value value) {
-    return value.kind == TV_VALUE_INTEGER && !value.term;
 }
 
 static tv_value fill_slot(tv_machine *machine, const tv_code *code) {
@@ -29,6 +24,8 @@ static tv_value make_list(tv_machine *machine, const tv_code *code) {
 
 static tv_value negate(tv_machine *machine, const tv_code *code) {
     tv_value truth = operand(machine, code, 0);
+    if (tv_is_plain(truth))
+        return tv_integer_value(!truth.integer);
     return tv_is_missing(truth) ? truth : tv_not(machine, truth);
 }
 
@@ -40,20 +37,33 @@ static inline bool settles(tv_machine *machine, tv_operator operation, tv_value 
     return !chain->term && (tv_is_missing(*chain) || chain->integer == (operation == TV_OP_OR));
 }
 
-static inline tv_value connect(tv_machine *machine, const tv_code *code, tv_operator operation) {
-    tv_value chain = {0};
-    for (size_t i = 0; i < code->operand_count; i++)
-        if (settles(machine, operation, &chain, operand(machine, code, i)))
-            break;
+/* The rest of a chain, from the operand after the one that gave `chain`. */
+static __attribute__((noinline)) tv_value connect_terms(tv_machine *machine, const tv_code *code,
+                                                        size_t at, tv_value chain) {
+    tv_operator operation = code->opcode == TV_CODE_AND ? TV_OP_AND : TV_OP_OR;
+    while (++at < code->operand_count &&
+           !settles(machine, operation, &chain, operand(machine, code, at)))
+        continue;
     return chain;
 }
 
+static inline __attribute__((always_inline)) tv_value connect(tv_machine *machine,
+                                                              const tv_code *code, bool decisive) {
+    for (size_t i = 0;; i++) {
+        tv_value truth = operand(machine, code, i);
+        if (!tv_is_plain(truth))
+            return tv_is_missing(truth) ? truth : connect_terms(machine, code, i, truth);
+        if (truth.integer == decisive || i + 1 == code->operand_count)
+            return truth;
+    }
+}
+
 static tv_value conjoin(tv_machine *machine, const tv_code *code) {
-    return connect(machine, code, TV_OP_AND);
+    return connect(machine, code, false);
 }
 
 static tv_value disjoin(tv_machine *machine, const tv_code *code) {
-    return connect(machine, code, TV_OP_OR);
+    return connect(machine, code, true);
 }
 
 static tv_value calculate(tv_machine *machine, const tv_code *code) {
@@ -66,11 +76,12 @@ static tv_value calculate(tv_machine *machine, const tv_code *code) {
 static tv_value equal_lists(tv_machine *machine, const tv_values *left, const tv_values *right);
 
 static inline tv_value equal(tv_machine *machine, tv_value left, tv_value right) {
-    if (is_plain_integer(left) && is_plain_integer(right))
+    if (tv_is_plain(left) && tv_is_plain(right))
         return tv_integer_value(left.integer == right.integer);
     if (left.kind == TV_VALUE_STRING)
-        return tv_integer_value(*left.string == *right.string &&
-                                tv_equal(left.string, right.string));
+        return tv_integer_value(
+            left.string == right.string ||
+            (*left.string == *right.string && tv_equal(left.string, right.string)));
     if (left.kind == TV_VALUE_LIST)
         return equal_lists(machine, left.list, right.list);
     return tv_compare(machine, TV_OP_EQUAL, left, right);
@@ -88,16 +99,24 @@ static tv_value equal_lists(tv_machine *machine, const tv_values *left, const tv
     return chain;
 }
 
-static tv_value compare(tv_machine *machine, const tv_code *code) {
-    tv_value left = operand(machine, code, 0);
-    if (tv_is_missing(left))
-        return left;
-    tv_value right = operand(machine, code, 1);
+static __attribute__((noinline)) tv_value compare_others(tv_machine *machine, const tv_code *code,
+                                                         tv_value left, tv_value right) {
     if (tv_is_missing(right))
         return right;
     if (code->operation == TV_OP_EQUAL)
         return equal(machine, left, right);
     return tv_compare(machine, code->operation, left, right);
+}
+
+static tv_value compare(tv_machine *machine, const tv_code *code) {
+    tv_value left = operand(machine, code, 0);
+    if (tv_is_missing(left))
+        return left;
+    tv_value right = operand(machine, code, 1);
+    if (!tv_is_plain(left) || !tv_is_plain(right))
+        return compare_others(machine, code, left, right);
+    int order = (left.integer >= right.integer) + (left.integer > right.integer);
+    return tv_integer_value(code->orders >> order & 1);
 }
 
 static tv_value search(tv_machine *machine, const tv_code *code) {
@@ -109,8 +128,12 @@ static tv_value search(tv_machine *machine, const tv_code *code) {
         return among;
     if (!tv_spend(machine, among.list->count))
         return tv_out_of_steps;
+    size_t i = 0;
+    for (; tv_is_plain(wanted) && i < among.list->count && tv_is_plain(among.list->at[i]); i++)
+        if (among.list->at[i].integer == wanted.integer)
+            return tv_integer_value(true);
     tv_value chain = tv_integer_value(false);
-    for (size_t i = 0; i < among.list->count; i++)
+    for (; i < among.list->count; i++)
         if (settles(machine, TV_OP_OR, &chain, equal(machine, wanted, among.list->at[i])))
             break;
     return chain;
@@ -146,7 +169,7 @@ static tv_value look_up(tv_machine *machine, const tv_code *code) {
     if (tv_is_missing(index))
         return index;
     int64_t count = (int64_t)entries.list->count;
-    int64_t at = is_plain_integer(index) ? index.integer : tv_pin(machine, index);
+    int64_t at = tv_is_plain(index) ? index.integer : tv_pin(machine, index);
     if (at < -count || at >= count)
         return misfit("it reads past the end of a list");
     return entries.list->at[at < 0 ? at + count : at];
@@ -244,36 +267,15 @@ static tv_value axis_names(tv_machine *machine, const tv_code *code) {
     return tv_is_missing(layout) ? layout : tv_list_value(layout.axes->names);
 }
 
-static tv_value field(tv_machine *machine, const tv_code *code) {
-    const tv_argument *tensor = machine->slots[code->slot].tensor;
-    if (!tensor)
-        return absent;
-    switch (code->opcode) {
-    case TV_CODE_DTYPE:
-        return tv_integer_value(tensor->given->dtype);
-    case TV_CODE_FORMAT:
-        return tv_string_value(tensor->given->format);
-    case TV_CODE_RANK:
-        return tv_integer_value((int64_t)tensor->shape->count);
-    case TV_CODE_SHAPE:
-        return tv_list_value(tensor->shape);
-    case TV_CODE_STRIDE:
-        return tensor->stride ? tv_list_value(tensor->stride) : absent;
-    default:
-        return tensor->values ? tv_list_value(tensor->values)
-                              : (tv_value){.kind = TV_VALUE_UNLISTED, .tensor = tensor};
-    }
-}
-
 static tv_value extent(tv_machine *machine, const tv_code *code) {
-    const tv_argument *tensor = machine->slots[code->slot].tensor;
-    if (!tensor)
-        return absent;
+    tv_value shape = machine->slots[code->slot];
+    if (tv_is_missing(shape))
+        return shape;
     tv_value layout = operand(machine, code, 0);
     if (tv_is_missing(layout))
         return layout;
     const tv_values *names = layout.axes->names;
-    if (names->count != tensor->shape->count)
+    if (names->count != shape.list->count)
         return misfit("it reads an axis of a tensor whose rank is not that of its layout");
     size_t position = 0;
     if (code->opcode == TV_CODE_AXIS) {
@@ -286,7 +288,7 @@ static tv_value extent(tv_machine *machine, const tv_code *code) {
             if (tv_equal(names->at[i].string, name.string))
                 position = i + 1;
     }
-    return position ? tensor->shape->at[position - 1]
+    return position ? shape.list->at[position - 1]
                     : misfit("it reads an axis that the tensor's layout does not have");
 }
 
@@ -312,12 +314,6 @@ tv_handler *const tv_handlers[] = {
     [TV_CODE_FAILED] = failed,
     [TV_CODE_FIND_AXES] = find_axes,
     [TV_CODE_AXIS_NAMES] = axis_names,
-    [TV_CODE_DTYPE] = field,
-    [TV_CODE_FORMAT] = field,
-    [TV_CODE_RANK] = field,
-    [TV_CODE_SHAPE] = field,
-    [TV_CODE_STRIDE] = field,
-    [TV_CODE_VALUES] = field,
     [TV_CODE_AXIS] = extent,
     [TV_CODE_NAMED_AXIS] = extent,
 };

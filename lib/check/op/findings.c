@@ -174,16 +174,16 @@ static const char *step_name(const reporter *out, const tv_finding *finding) {
 
 /* One diagnostic for each tensor, however many rules read it. */
 static void report_unlisted(const reporter *out, const tv_finding *finding) {
-    const tv_argument *tensor = finding->cause.tensor;
+    const tv_parameter *tensor = finding->cause.tensor;
     for (const tv_finding *earlier = finding; earlier-- > out->run->findings.at;)
         if (earlier->kind == TV_FOUND_UNLISTED && earlier->cause.tensor == tensor)
             return;
-    const char *path = tv_format(out->arena, "%s.values", tensor->parameter->path);
+    const char *path = tv_format(out->arena, "%s.values", tensor->path);
     tensorvet_diagnostic *diagnostic = start(out, finding->rule, finding->level, path);
     if (diagnostic)
         diagnostic->message = tv_format(
             out->arena, "%s has no values, so the rules that read them, such as %s, are undecided",
-            tensor->parameter->name, step_name(out, finding));
+            tensor->name, step_name(out, finding));
 }
 
 static void report_undecided(const reporter *out, const tv_finding *finding) {

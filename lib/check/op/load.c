@@ -142,6 +142,17 @@ static void load_parameter(tv_compiler *compiler, tv_section section, const tv_y
                         .scope = &compiler->file_scope};
 }
 
+static void add_field_slots(tv_compiler *compiler) {
+    tv_program *program = compiler->program;
+    for (size_t i = 0; i < program->parameters.count; i++) {
+        tv_parameter *parameter = program->parameters.at[i];
+        parameter->fields = (uint32_t)program->defaults.count;
+        for (size_t field = 0; parameter->section != TV_ATTRS && field < TV_FIELD_COUNT; field++)
+            TV_PUSH(compiler->arena, program->defaults, (tv_value){.kind = TV_VALUE_ABSENT});
+    }
+    program->slot_count = (uint32_t)program->defaults.count;
+}
+
 static int by_name(const void *a, const void *b) {
     return strcmp((*(tv_parameter *const *)a)->name, (*(tv_parameter *const *)b)->name);
 }
@@ -158,6 +169,7 @@ static void load_signature(tv_compiler *compiler, const tv_yaml *file) {
     compiler->axes = TV_NEW(compiler->scratch, const tv_code *, program->slot_count);
     while (program->defaults.count < TV_FIRST_PARAMETER_SLOT)
         TV_PUSH(compiler->arena, program->defaults, (tv_value){.kind = TV_VALUE_ABSENT});
+    program->defaults.at[TV_NO_SLOT] = (tv_value){0};
     program->defaults.at[TV_SLOT_OTHER_INPUTS] = tv_list_value(tv_values_make(compiler->arena, 0));
     for (size_t i = 0; i < TV_SECTION_COUNT; i++) {
         for (size_t j = 0; j < sections[i]->items.count; j++)
@@ -186,7 +198,8 @@ static void load_identity(tv_compiler *compiler, const tv_yaml *file) {
 
 /* A mistake must not wait for the day that a rule uses it. */
 static void compile_unused(tv_compiler *compiler) {
-    for (uint32_t slot = 0; slot < compiler->program->defaults.count; slot++)
+    for (uint32_t slot = 0; slot < TV_FIRST_PARAMETER_SLOT + compiler->program->parameters.count;
+         slot++)
         if (compiler->layouts[slot].source)
             tv_compile_axes(compiler, slot);
     tv_compile_unused(compiler, &compiler->file_scope);
@@ -218,6 +231,7 @@ const tv_program *tv_load_program(tv_arena *arena, tv_text_file file, bool skips
                             .program = TV_NEW(arena, tv_program, 1),
                             .file_names = {.arena = scratch},
                             .axis_names = {.arena = scratch},
+                            .extent_keys = {.arena = scratch},
                             .rule_ids = {.arena = scratch},
                             .source = root};
     compiler.program->source.file = (tv_text_file){
@@ -226,6 +240,7 @@ const tv_program *tv_load_program(tv_arena *arena, tv_text_file file, bool skips
     load_revisions(&compiler, root);
     load_layouts(&compiler, tv_yaml_map(tv_yaml_find(root, "layouts"), NULL));
     load_signature(&compiler, root);
+    add_field_slots(&compiler);
     tv_define_all(&compiler, &compiler.file_scope, tv_yaml_map(tv_yaml_find(root, "let"), NULL));
     offer_general_names(&compiler);
     tv_load_rules_of(&compiler, root);

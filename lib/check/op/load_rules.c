@@ -158,7 +158,7 @@ static void load_step(tv_compiler *compiler, const tv_yaml *source, const tv_rul
         TV_PUSH(compiler->arena, step.levels, choice);
     }
     tv_compile_unused(compiler, scope);
-    step.needs_subject = step.subject && !compiler->asks_for_subject;
+    step.gate = compiler->asks_for_subject ? TV_NO_SLOT : step.subject;
     compiler->subject = TV_NO_SLOT;
     TV_PUSH(compiler->arena, compiler->program->steps, step);
 }

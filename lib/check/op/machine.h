@@ -9,15 +9,6 @@
 #include "check/op/program.h"
 #include "check/report.h"
 
-/* A tensor of the call. */
-typedef struct tv_argument {
-    const tv_parameter *parameter;
-    const tv_tensor *given;
-    tv_values *shape;
-    tv_values *stride; /* these two are NULL if absent */
-    tv_values *values;
-} tv_argument;
-
 typedef enum tv_outcome {
     TV_SKIPPED,
     TV_HELD,
@@ -69,12 +60,35 @@ extern const tv_function tv_functions[];
 typedef tv_value tv_handler(tv_machine *machine, const tv_code *code);
 extern tv_handler *const tv_handlers[];
 
-static inline tv_value tv_run_code(tv_machine *machine, const tv_code *code) {
+static inline __attribute__((always_inline)) tv_value tv_run_code(tv_machine *machine,
+                                                                  const tv_code *code) {
     if (code->opcode == TV_CODE_CONSTANT)
         return code->constant;
     if (code->opcode == TV_CODE_SLOT && machine->slots[code->slot].kind != TV_VALUE_UNSET)
         return machine->slots[code->slot];
     return tv_handlers[code->opcode](machine, code);
+}
+
+/* An integer or a truth of 64 bits without a term: the case that all the shortcuts are for. */
+static inline bool tv_is_plain(tv_value value) {
+    static const tv_value plain = {.kind = TV_VALUE_INTEGER};
+    uint64_t found;
+    uint64_t wanted;
+    memcpy(&found, &value, sizeof found);
+    memcpy(&wanted, &plain, sizeof wanted);
+    return __builtin_expect(found == wanted, true);
+}
+
+/* The orders of two numbers in which a comparison holds, as bits: less, equal, greater, and none,
+ * which a NaN has. */
+static inline unsigned tv_orders_of(tv_operator comparison) {
+    static const uint8_t orders[] = {[TV_OP_LESS] = 1,
+                                     [TV_OP_EQUAL] = 2,
+                                     [TV_OP_LESS_EQUAL] = 1 | 2,
+                                     [TV_OP_GREATER] = 4,
+                                     [TV_OP_GREATER_EQUAL] = 2 | 4,
+                                     [TV_OP_NOT_EQUAL] = 1 | 4 | 8};
+    return orders[comparison];
 }
 
 static inline bool tv_is_missing(tv_value value) {

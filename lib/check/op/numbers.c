@@ -92,7 +92,8 @@ static bool compute(tv_operator operation, tv_wide a, tv_wide b, tv_wide *result
     }
 }
 
-tv_value tv_arithmetic(tv_machine *machine, tv_operator operation, tv_value left, tv_value right) {
+static __attribute__((noinline)) tv_value
+exact_arithmetic(tv_machine *machine, tv_operator operation, tv_value left, tv_value right) {
     if (tv_is_missing(left) || tv_is_missing(right))
         return tv_is_missing(left) ? left : right;
     if ((operation == TV_OP_DIVIDE || operation == TV_OP_REMAINDER) &&
@@ -105,19 +106,31 @@ tv_value tv_arithmetic(tv_machine *machine, tv_operator operation, tv_value left
     return traced(machine, result, operation, left, right);
 }
 
-static bool stands(tv_operator relation, bool is_less, bool is_equal, bool is_greater) {
-    switch (relation) {
-    case TV_OP_LESS:
-        return is_less;
-    case TV_OP_LESS_EQUAL:
-        return is_less || is_equal;
-    case TV_OP_GREATER:
-        return is_greater;
-    case TV_OP_GREATER_EQUAL:
-        return is_greater || is_equal;
+/* False unless the answer is an int64_t. */
+static bool compute_small(tv_operator operation, int64_t a, int64_t b, int64_t *result) {
+    switch (operation) {
+    case TV_OP_ADD:
+        return tv_add(a, b, result);
+    case TV_OP_SUBTRACT:
+        return tv_subtract(a, b, result);
+    case TV_OP_MULTIPLY:
+        return tv_multiply(a, b, result);
+    case TV_OP_DIVIDE:
+        return tv_divide(a, b, result);
+    case TV_OP_REMAINDER:
+        return tv_remainder(a, b, result);
     default:
-        return is_equal == (relation == TV_OP_EQUAL);
+        *result = (a < b) == (operation == TV_OP_MIN) ? a : b;
+        return true;
     }
+}
+
+tv_value tv_arithmetic(tv_machine *machine, tv_operator operation, tv_value left, tv_value right) {
+    int64_t result;
+    if (tv_is_plain(left) && tv_is_plain(right) &&
+        compute_small(operation, left.integer, right.integer, &result))
+        return tv_integer_value(result);
+    return exact_arithmetic(machine, operation, left, right);
 }
 
 static double real_of(tv_machine *machine, tv_value number) {
@@ -128,15 +141,16 @@ static double real_of(tv_machine *machine, tv_value number) {
 }
 
 tv_value tv_compare(tv_machine *machine, tv_operator operation, tv_value left, tv_value right) {
+    unsigned orders = tv_orders_of(operation);
     if (left.kind == TV_VALUE_REAL || right.kind == TV_VALUE_REAL) {
         double a = real_of(machine, left);
         double b = real_of(machine, right);
-        return tv_integer_value(stands(operation, a < b, a == b, b < a));
+        return tv_integer_value(orders >> (a < b ? 0 : a == b ? 1 : a > b ? 2 : 3) & 1);
     }
     tv_wide a = tv_wide_of(left);
     tv_wide b = tv_wide_of(right);
-    return traced(machine, tv_integer_value(stands(operation, a < b, a == b, b < a)), operation,
-                  left, right);
+    return traced(machine, tv_integer_value(orders >> ((a >= b) + (a > b)) & 1), operation, left,
+                  right);
 }
 
 tv_value tv_not(tv_machine *machine, tv_value truth) {

@@ -56,7 +56,7 @@ const char *tv_print_text(tv_machine *machine, tv_arena *arena, tv_codes parts, 
         tv_value value = tv_run_code(machine, part);
         /* Only a string that the call gives, as it is, may be of any length. */
         bool is_whole = value.kind == TV_VALUE_STRING && part->opcode != TV_CODE_SLOT &&
-                        part->opcode != TV_CODE_FORMAT && part->opcode != TV_CODE_INDEX;
+                        part->opcode != TV_CODE_INDEX;
         if (tv_is_missing(value)) {
             *is_complete = false;
             tv_append_string(&text, "?");

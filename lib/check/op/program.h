@@ -35,7 +35,7 @@ typedef struct tv_value {
         double real;
         const char *string;
         struct tv_values *list;
-        const struct tv_argument *tensor;
+        const struct tv_parameter *tensor;
         const struct tv_axes *axes;
     };
 } tv_value;
@@ -77,7 +77,7 @@ typedef enum tv_opcode {
     TV_CODE_AND,
     TV_CODE_OR,
     TV_CODE_ARITHMETIC, /* by `operation`, on integers; also min and max */
-    TV_CODE_COMPARE,    /* by `operation` */
+    TV_CODE_COMPARE,    /* by `operation`, which is no != unless both are numbers */
     TV_CODE_IN,
     TV_CODE_JOIN,
     TV_CODE_CONDITION,
@@ -95,13 +95,7 @@ typedef enum tv_opcode {
     TV_CODE_FAILED,
     TV_CODE_FIND_AXES, /* of the layout that operands[0] names */
     TV_CODE_AXIS_NAMES,
-    /* Of the tensor in `slot`. The last two have its axes as operands[0]. */
-    TV_CODE_DTYPE,
-    TV_CODE_FORMAT,
-    TV_CODE_RANK,
-    TV_CODE_SHAPE,
-    TV_CODE_STRIDE,
-    TV_CODE_VALUES,
+    /* An extent of the shape in `slot`, whose axes are operands[0]: */
     TV_CODE_AXIS,      /* the one numbered `axis` */
     TV_CODE_NAMED_AXIS /* the one that operands[1] names */
 } tv_opcode;
@@ -113,6 +107,7 @@ typedef struct tv_code {
     const struct tv_code **operands;
     size_t operand_count;
     tv_operator operation;
+    unsigned orders; /* of a comparison: tv_orders_of(operation) */
     uint32_t axis;
     uint32_t first_step;
     uint32_t step_count;
@@ -141,6 +136,17 @@ typedef enum tv_attr_kind {
     TV_TAKES_INTS
 } tv_attr_kind;
 
+/* Each field of a tensor has a slot. */
+typedef enum tv_field {
+    TV_FIELD_DTYPE,
+    TV_FIELD_FORMAT,
+    TV_FIELD_RANK,
+    TV_FIELD_SHAPE,
+    TV_FIELD_STRIDE,
+    TV_FIELD_VALUES,
+    TV_FIELD_COUNT
+} tv_field;
+
 /* An input, an output or an attribute. */
 typedef struct tv_parameter {
     const char *name;
@@ -148,13 +154,15 @@ typedef struct tv_parameter {
     tv_section section;
     tv_attr_kind takes;
     uint32_t slot;
+    uint32_t fields; /* of a tensor: the slot of the first */
     bool is_required;
     bool is_read; /* by some rule */
 } tv_parameter;
 
 typedef TV_VECTOR(tv_parameter *) tv_parameters;
 
-/* The slots that every op has. Its parameters come next, then definitions and loop variables. */
+/* The slots that every op has. Its parameters come next, then the tensors' fields, then
+ * definitions and loop variables. */
 enum {
     TV_NO_SLOT,
     TV_SLOT_TARGET,
@@ -186,9 +194,9 @@ typedef struct tv_level_case {
 /* A rule, for one of its subjects. */
 typedef struct tv_step {
     tv_step_kind kind;
-    uint32_t revisions;  /* a bit for each that it is part of */
-    uint32_t subject;    /* the slot of `it`, or TV_NO_SLOT */
-    bool needs_subject;  /* it is passed over if the call lacks that */
+    uint32_t revisions; /* a bit for each that it is part of */
+    uint32_t subject;   /* the slot of `it`, or TV_NO_SLOT */
+    uint32_t gate;      /* the step is passed over if this slot is absent, as TV_NO_SLOT never is */
     const tv_code *when; /* may be NULL */
     tv_codes needs;
     TV_VECTOR(tv_check) checks; /* the first that does not hold is the outcome */
@@ -217,7 +225,7 @@ typedef struct tv_program {
     TV_VECTOR(tv_axes) layouts;
     tv_parameters parameters;               /* in the order of their slots */
     tv_parameters sorted[TV_SECTION_COUNT]; /* by name */
-    TV_VECTOR(tv_value) defaults;           /* by slot, up to the last parameter's */
+    TV_VECTOR(tv_value) defaults;           /* by slot, up to the last field's */
     uint32_t slot_count;
     TV_VECTOR(tv_step) steps;
 } tv_program;

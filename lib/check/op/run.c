@@ -56,90 +56,120 @@ static tv_outcome give_up(tv_run *run, const tv_step *step, const tv_check *chec
     return TV_NOT_DECIDED;
 }
 
-/* True, false or missing. A need that is false outweighs one that is not decided. */
-static inline tv_value meets_needs(tv_machine *machine, const tv_step *step) {
-    tv_value all = tv_integer_value(true);
+static void stop_after_exclusions(tv_run *run) {
+    const tv_step *step = &run->call->program->steps.at[run->machine.step];
+    while (step < run->end && step->kind == TV_STEP_EXCLUSION)
+        step++;
+    run->end = step;
+}
+
+typedef enum {
+    NO,
+    YES,
+    NO_ANSWER
+} answer;
+
+static __attribute__((noinline)) answer answer_from(tv_machine *machine, tv_value truth,
+                                                    tv_value *cause) {
+    if (!tv_is_missing(truth))
+        return tv_is_true(machine, truth) ? YES : NO;
+    *cause = truth;
+    return NO_ANSWER;
+}
+
+/* Sets `*cause` if there is no answer. */
+static inline __attribute__((always_inline)) answer ask(tv_machine *machine,
+                                                        const tv_code *condition, tv_value *cause) {
+    tv_value truth = tv_run_code(machine, condition);
+    return tv_is_plain(truth) ? (answer)truth.integer : answer_from(machine, truth, cause);
+}
+
+/* A need that is false outweighs one without an answer, and a fault outweighs other causes. */
+static inline __attribute__((always_inline)) answer
+meets_needs(tv_machine *machine, const tv_step *step, tv_value *cause) {
+    answer all = YES;
     for (size_t i = 0; i < step->needs.count; i++) {
-        tv_value need = tv_run_code(machine, step->needs.at[i]);
-        if (tv_is_missing(need) ? need.kind == TV_VALUE_ABSENT : !tv_is_true(machine, need))
-            return tv_integer_value(false);
-        if (tv_is_missing(need) && !tv_is_missing(all))
-            all = need;
+        tv_value missing;
+        answer need = ask(machine, step->needs.at[i], &missing);
+        if (need == YES)
+            continue;
+        if (need == NO || missing.kind == TV_VALUE_ABSENT)
+            return NO;
+        if (all == YES || missing.kind > cause->kind)
+            *cause = missing;
+        all = NO_ANSWER;
     }
     return all;
 }
 
-static tv_outcome run_checks(tv_run *run, const tv_step *step) {
+static inline __attribute__((always_inline)) tv_outcome run_checks(tv_run *run,
+                                                                   const tv_step *step) {
     tv_machine *machine = &run->machine;
-    for (const tv_check *check = step->checks.at; check < step->checks.at + step->checks.count;
-         check++) {
-        if (check->when) {
-            tv_value applies = tv_run_code(machine, check->when);
-            if (tv_is_missing(applies))
-                return give_up(run, step, check, applies);
-            if (!tv_is_true(machine, applies))
-                continue;
-        }
-        tv_value holds = tv_run_code(machine, check->holds);
-        if (tv_is_missing(holds))
-            return give_up(run, step, check, holds);
-        if (tv_is_true(machine, holds))
+    for (size_t i = 0; i < step->checks.count; i++) {
+        const tv_check *check = &step->checks.at[i];
+        tv_value cause;
+        answer applies = check->when ? ask(machine, check->when, &cause) : YES;
+        answer holds = applies == YES  ? ask(machine, check->holds, &cause)
+                       : applies == NO ? YES
+                                       : NO_ANSWER;
+        if (holds == YES)
             continue;
+        if (holds == NO_ANSWER)
+            return cause.kind == TV_VALUE_ABSENT ? TV_SKIPPED : give_up(run, step, check, cause);
         add_finding(run, (tv_finding){TV_FOUND_BROKEN, step->rule, level_of(machine, step),
                                       .check = check});
+        if (step->kind == TV_STEP_EXCLUSION)
+            stop_after_exclusions(run);
         return TV_BROKEN;
     }
     return TV_HELD;
 }
 
-/* `is_in_doubt` if a checkpoint above it was not decided. */
-static tv_outcome run_rule(tv_run *run, const tv_step *step, bool is_in_doubt) {
+static inline __attribute__((always_inline)) tv_outcome run_rule(tv_run *run, const tv_step *step) {
     tv_machine *machine = &run->machine;
     /* A rule that does not apply needs nothing. But its `when` may rely on its needs, so a missing
      * value there counts only once they are met. */
-    tv_value applies = step->when ? tv_run_code(machine, step->when) : tv_integer_value(true);
-    if (!tv_is_missing(applies) && !tv_is_true(machine, applies))
+    tv_value unclear;
+    answer applies = step->when ? ask(machine, step->when, &unclear) : YES;
+    if (applies == NO)
         return TV_DOES_NOT_APPLY;
-    tv_value is_ready = meets_needs(machine, step);
-    if (tv_is_missing(is_ready))
-        return give_up(run, step, NULL, applies.kind == TV_VALUE_ABSENT ? applies : is_ready);
-    if (!is_ready.integer)
+    tv_value cause = unchecked;
+    answer is_ready = meets_needs(machine, step, &cause);
+    if (is_ready == NO)
         return TV_SKIPPED;
-    if (is_in_doubt)
-        return give_up(run, step, NULL, unchecked);
-    return tv_is_missing(applies) ? give_up(run, step, NULL, applies) : run_checks(run, step);
+    if (applies == YES && is_ready == YES && !run->is_in_doubt)
+        return run_checks(run, step);
+    bool blames_when = applies == NO_ANSWER &&
+                       (unclear.kind == TV_VALUE_ABSENT || (is_ready == YES && !run->is_in_doubt));
+    return give_up(run, step, NULL, blames_when ? unclear : cause);
+}
+
+static tv_outcome pass_checkpoint(tv_run *run, const tv_step *step) {
+    tv_value cause = unchecked;
+    answer is_ready = meets_needs(&run->machine, step, &cause);
+    if (is_ready == NO)
+        run->end = step + 1;
+    if (is_ready != NO_ANSWER)
+        return TV_HELD;
+    run->is_in_doubt = true;
+    return give_up(run, step, NULL, cause);
 }
 
 static void run_steps(tv_run *run, uint32_t revision_bit) {
     tv_machine *machine = &run->machine;
-    const tv_step *steps = machine->program->steps.at;
-    size_t count = machine->program->steps.count;
-    bool is_excluded = false;
-    bool is_in_doubt = false;
-    for (uint32_t i = 0; i < count; i++) {
-        const tv_step *step = &steps[i];
-        tv_outcome outcome = TV_HELD;
-        machine->step = i;
-        if (is_excluded && step->kind != TV_STEP_EXCLUSION)
-            return;
-        if (step->needs_subject && machine->slots[step->subject].kind == TV_VALUE_ABSENT) {
-            outcome = run->call->is_given[step->subject] ? TV_SKIPPED : TV_NO_SUBJECT;
-        } else if (!(step->revisions & revision_bit)) {
-            outcome = TV_DOES_NOT_APPLY;
-        } else if (step->kind == TV_STEP_SIGNATURE) {
-            outcome = check_signature(run);
-        } else if (step->kind == TV_STEP_CHECKPOINT) {
-            tv_value is_ready = meets_needs(machine, step);
-            if (!tv_is_missing(is_ready) && !is_ready.integer)
-                return;
-            if (tv_is_missing(is_ready) && is_ready.kind != TV_VALUE_UNCHECKED)
-                give_up(run, step, NULL, is_ready);
-            is_in_doubt |= tv_is_missing(is_ready);
-        } else {
-            outcome = run_rule(run, step, is_in_doubt);
-            is_excluded |= outcome == TV_BROKEN && step->kind == TV_STEP_EXCLUSION;
+    const tv_value *slots = machine->slots;
+    const tv_step *step = machine->program->steps.at;
+    run->end = step + machine->program->steps.count;
+    for (uint8_t *outcome = machine->outcomes; step < run->end; step++, outcome++) {
+        if (slots[step->gate].kind == TV_VALUE_ABSENT) {
+            *outcome = run->call->is_given[step->gate] ? TV_SKIPPED : TV_NO_SUBJECT;
+            continue;
         }
-        machine->outcomes[i] = (uint8_t)outcome;
+        machine->step = (uint32_t)(outcome - machine->outcomes);
+        *outcome = (uint8_t)(!(step->revisions & revision_bit) ? TV_DOES_NOT_APPLY
+                             : step->kind <= TV_STEP_EXCLUSION ? run_rule(run, step)
+                             : step->kind == TV_STEP_SIGNATURE ? check_signature(run)
+                                                               : pass_checkpoint(run, step));
     }
 }
 
@@ -147,15 +177,18 @@ tv_run *tv_run_call(tv_arena *arena, const tv_call *call, tv_trace *trace) {
     const tv_program *program = call->program;
     tv_run *run = TV_NEW(arena, tv_run, 1);
     run->call = call;
-    run->machine = (tv_machine){.arena = arena,
-                                .context = call->context,
-                                .program = program,
-                                .slots = TV_NEW(arena, tv_value, program->slot_count),
-                                .outcomes = TV_NEW(arena, uint8_t, program->steps.count),
-                                .has_blocked = TV_NEW(arena, bool, program->steps.count),
-                                .steps_left = tv_steps_for(call),
-                                .trace = trace};
+    run->machine = (tv_machine){
+        .arena = arena,
+        .context = call->context,
+        .program = program,
+        .slots = tv_reserve(arena, NULL, &(size_t){0}, program->slot_count, sizeof(tv_value)),
+        .outcomes = TV_NEW(arena, uint8_t, program->steps.count),
+        .has_blocked = TV_NEW(arena, bool, program->steps.count),
+        .steps_left = tv_steps_for(call),
+        .trace = trace};
     memcpy(run->machine.slots, call->slots, program->defaults.count * sizeof(tv_value));
+    memset(run->machine.slots + program->defaults.count, 0,
+           (program->slot_count - program->defaults.count) * sizeof(tv_value));
     size_t revisions = program->revisions.count;
     if (call->revision > revisions)
         add_signature_finding(run, TV_FOUND_REVISION);

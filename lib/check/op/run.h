@@ -33,6 +33,8 @@ typedef struct tv_run {
     const tv_call *call;
     tv_machine machine;
     TV_VECTOR(tv_finding) findings;
+    const tv_step *end; /* the first step that is not to be run */
+    bool is_in_doubt;   /* a checkpoint was not decided, so the rules below it are not checked */
 } tv_run;
 
 /* `trace` may be NULL. */

@@ -181,16 +181,15 @@ const tv_code *tv_compile_axes(tv_compiler *compiler, uint32_t slot) {
 
 static const struct {
     const char *name;
-    tv_opcode opcode;
     tv_type type;
     const char *path;
 } fields[] = {
-    {"dtype", TV_CODE_DTYPE, {TV_TYPE_DTYPE, 0}, "dtype"},
-    {"format", TV_CODE_FORMAT, {TV_TYPE_STRING, 0}, "format"},
-    {"rank", TV_CODE_RANK, {TV_TYPE_INT, 0}, "shape"},
-    {"shape", TV_CODE_SHAPE, {TV_TYPE_INT, 1}, "shape"},
-    {"stride", TV_CODE_STRIDE, {TV_TYPE_INT, 1}, "stride"},
-    {"values", TV_CODE_VALUES, {TV_TYPE_INT, 1}, "values"},
+    [TV_FIELD_DTYPE] = {"dtype", {TV_TYPE_DTYPE, 0}, "dtype"},
+    [TV_FIELD_FORMAT] = {"format", {TV_TYPE_STRING, 0}, "format"},
+    [TV_FIELD_RANK] = {"rank", {TV_TYPE_INT, 0}, "shape"},
+    [TV_FIELD_SHAPE] = {"shape", {TV_TYPE_INT, 1}, "shape"},
+    [TV_FIELD_STRIDE] = {"stride", {TV_TYPE_INT, 1}, "stride"},
+    [TV_FIELD_VALUES] = {"values", {TV_TYPE_INT, 1}, "values"},
 };
 
 static _Noreturn void refuse_field(tv_compiler *compiler, const tv_syntax *syntax) {
@@ -210,11 +209,12 @@ const tv_code *tv_compile_field(tv_compiler *compiler, const tv_syntax *syntax,
     if (tensor->type.base != TV_TYPE_TENSOR)
         tv_compile_fail(compiler, syntax, "only a tensor has fields, and this is %s",
                         tv_type_name(compiler, tensor->type));
+    uint32_t first_field = tv_parameter_of(compiler, tensor)->fields;
     const char *name = index ? "" : syntax->text;
     for (size_t i = 0; i < TV_COUNT(fields); i++) {
         if (!tv_equal(name, fields[i].name))
             continue;
-        tv_code code = {fields[i].opcode, tensor->slot, .type = fields[i].type,
+        tv_code code = {TV_CODE_SLOT, first_field + (uint32_t)i, .type = fields[i].type,
                         .path = tv_format(compiler->arena, "%s.%s", tensor->path, fields[i].path)};
         return tv_make_code(compiler, code, NULL, 0);
     }
@@ -227,14 +227,21 @@ const tv_code *tv_compile_field(tv_compiler *compiler, const tv_syntax *syntax,
     const tv_code *operands[] = {tv_compile_axes(compiler, tensor->slot), index};
     if (tv_equal(name, "layout"))
         return compiler->layouts[tensor->slot].code;
-    tv_code code = {index ? TV_CODE_NAMED_AXIS : TV_CODE_AXIS, tensor->slot, .axis = axis,
-                    .type = {TV_TYPE_INT, 0},
+    tv_code code = {index ? TV_CODE_NAMED_AXIS : TV_CODE_AXIS, first_field + TV_FIELD_SHAPE,
+                    .axis = axis, .type = {TV_TYPE_INT, 0},
                     .path = tv_format(compiler->arena, "%s.shape", tensor->path)};
     if (tv_equal(name, "axes")) {
         code.opcode = TV_CODE_AXIS_NAMES;
         code.type = (tv_type){TV_TYPE_STRING, 1};
     }
-    return tv_make_code(compiler, code, operands, index ? 2 : 1);
+    if (code.opcode != TV_CODE_AXIS)
+        return tv_make_code(compiler, code, operands, index ? 2 : 1);
+    uint32_t key[] = {tensor->slot, axis};
+    uint32_t number = tv_intern(&compiler->extent_keys, key, sizeof key);
+    if (number == compiler->extents.count)
+        TV_PUSH(compiler->scratch, compiler->extents,
+                remembered(compiler, tv_make_code(compiler, code, operands, 1)));
+    return compiler->extents.at[number];
 }
 
 void tv_compile_unused(tv_compiler *compiler, const tv_scope *scope) {
