@@ -127,7 +127,8 @@ def test_nesting_stops_at_its_limit():
 
 @pytest.mark.plain
 def test_values_stop_at_their_limit():
-    lines = "".join(tensor(values=[7]).replace("[7", "[7" + ",7" * (count - 1)) + "\n" for count in (4_000_000, 4_000_001))
+    one_value = tensor(values=[7]) + "\n"
+    lines = "".join(one_value.replace("[7", "[7" + ",7" * (count - 1)) for count in (4_000_000, 4_000_001))
     at_limit, beyond = json_lines(tensorvet("check", "--embedded", "--format", "json", "-", input=lines).stdout)
     assert at_limit["verdict"] == "unknown"
     assert beyond["code"] == "limit" and "op.inputs.q.values: more than the limit of 4000000" in beyond["message"]

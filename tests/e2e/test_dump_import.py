@@ -196,7 +196,8 @@ def test_bodies_and_their_roots_get_the_bounds_of_their_loops():
     root = body("j", 64, funcmagic=7, graphtype=dumps.ROOT)
     tile = body("j", 64, funcmagic=5, parent_funcmagic=3, root_func_magic=7)
     outside = body("j", 64, funcmagic=9, parent_funcmagic=9)
-    found = imported(root, tile, outside, loop(3, "j", "i", ("+", "i", 8), 4, parent=2), loop(2, "i", 1, extent("x", 0)))
+    loops = loop(3, "j", "i", ("+", "i", 8), 4, parent=2), loop(2, "i", 1, extent("x", 0))
+    found = imported(root, tile, outside, *loops)
     assert found[0]["symbols"] == found[1]["symbols"] == {
         "x_dim0": {"min": 0}, "i": {"min": 1, "max": "x_dim0 - 1"}, "j": {"value": "i + j_trip * 4"},
         "j_trip": {"min": 0, "max": "((i + 8) - i + 4 - 1) / 4 - 1"}}

@@ -15,7 +15,10 @@ from harness import BUILD, ROOT
 
 REAL_DUMPS = ROOT.parent / "shared/pypto/big_ffn.tar.xz"
 OPS = 17_100  # about 26 MB
-LOAD = "import json, sys, time; t = time.perf_counter(); d = json.load(open(sys.argv[1])); print(time.perf_counter() - t)"
+LOAD = """import json, sys, time
+start = time.perf_counter()
+dump = json.load(open(sys.argv[1]))
+print(time.perf_counter() - start)"""
 
 
 def template(item, **fields):
