@@ -1,6 +1,6 @@
 add_subdirectory(systemd)
 install(FILES farm/setup.sql DESTINATION ${CMAKE_INSTALL_DATADIR}/tensorvet/farm)
-install(FILES ../README.md TYPE DOC OPTIONAL)
+install(FILES ../README.md TYPE DOC)
 install(DIRECTORY ../docs ../examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 # Man pages come from --help, so that a flag is described in one place.
