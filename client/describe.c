@@ -59,11 +59,7 @@ void tensorvet_add_attr_int(tensorvet_description *op, const char *name, int64_t
 }
 
 void tensorvet_add_attr_float(tensorvet_description *op, const char *name, double value) {
-    /* As in JSON, where 1.0 is 1: the key must be the same. */
-    if (value >= -0x1p63 && value < 0x1p63 && (double)(int64_t)value == value)
-        tensorvet_add_attr_int(op, name, (int64_t)value);
-    else
-        add_attr(op, (tv_attr){name, TV_ATTR_FLOAT, .real = value}, NULL);
+    add_attr(op, (tv_attr){name, TV_ATTR_FLOAT, .real = value}, NULL);
 }
 
 void tensorvet_add_attr_bool(tensorvet_description *op, const char *name, bool value) {

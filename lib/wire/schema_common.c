@@ -14,9 +14,13 @@ const tv_message tv_location_message = TV_MESSAGE(location_fields, NULL);
 #undef TV_S
 
 static void finish_attr(tv_decoder *decoder, void *decoded) {
-    const tv_attr *attr = decoded;
+    tv_attr *attr = decoded;
     if (attr->type == TV_ATTR_MISSING)
         tv_refuse(decoder, "attribute \"%s\" has no value", attr->name);
+    /* JSON cannot tell 1.0 from 1, and a call has one key however it is sent. */
+    if (attr->type == TV_ATTR_FLOAT && attr->real >= -0x1p63 && attr->real < 0x1p63 &&
+        (double)(int64_t)attr->real == attr->real)
+        *attr = (tv_attr){attr->name, TV_ATTR_INT, .integer = (int64_t)attr->real};
 }
 
 #define TV_M Attr

@@ -45,7 +45,7 @@ START_TEST(an_op_survives_the_wire)
                            .shape = DIMS({INT64_MIN}, {0, "n + 1"}),
                            .values.given = true},
                           {.name = "k", .dtype = TV_INT8, .shape.given = true}};
-    tv_attr attrs[] = {{.name = "zero", .type = TV_ATTR_INT},
+    tv_attr attrs[] = {{.name = "zero", .type = TV_ATTR_FLOAT, .real = -0.0},
                        {.name = "empty", .type = TV_ATTR_STRING}};
     tv_op op = {.type = "T",
                 .revision = "",
