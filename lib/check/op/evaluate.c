@@ -1,9 +1,18 @@
 /* One function for each opcode. The compiler has checked the types, so none is tested here. */
 #include "check/op/machine.h"
+#include "core/limits.h"
 
 static inline __attribute__((always_inline)) tv_value operand(tv_machine *machine,
                                                               const tv_code *code, size_t index) {
     return tv_run_code(machine, code->operands[index]);
+}
+
+/* The operand's value if it takes no work; else an unset one. A handler that looks here first, and
+ * leaves all other cases to a function of its own, has no registers to save. */
+static inline const tv_value *at_hand(const tv_machine *machine, const tv_code *code,
+                                      size_t index) {
+    const tv_code *source = code->operands[index];
+    return source->opcode == TV_CODE_SLOT ? &machine->slots[source->slot] : &source->constant;
 }
 
 static tv_value misfit(const char *why) {
@@ -73,15 +82,20 @@ static tv_value calculate(tv_machine *machine, const tv_code *code) {
     return tv_arithmetic(machine, code->operation, left, operand(machine, code, 1));
 }
 
+/* The names of layouts and formats are too short for strcmp() to pay. */
+static inline bool are_equal(const char *a, const char *b) {
+    while (*a && *a == *b)
+        a++, b++;
+    return *a == *b;
+}
+
 static tv_value equal_lists(tv_machine *machine, const tv_values *left, const tv_values *right);
 
 static inline tv_value equal(tv_machine *machine, tv_value left, tv_value right) {
     if (tv_is_plain(left) && tv_is_plain(right))
         return tv_integer_value(left.integer == right.integer);
     if (left.kind == TV_VALUE_STRING)
-        return tv_integer_value(
-            left.string == right.string ||
-            (*left.string == *right.string && tv_equal(left.string, right.string)));
+        return tv_integer_value(are_equal(left.string, right.string));
     if (left.kind == TV_VALUE_LIST)
         return equal_lists(machine, left.list, right.list);
     return tv_compare(machine, TV_OP_EQUAL, left, right);
@@ -108,18 +122,33 @@ static __attribute__((noinline)) tv_value compare_others(tv_machine *machine, co
     return tv_compare(machine, code->operation, left, right);
 }
 
-static tv_value compare(tv_machine *machine, const tv_code *code) {
+static tv_value compare_plain(const tv_code *code, int64_t left, int64_t right) {
+    return tv_integer_value(code->orders >> ((left >= right) + (left > right)) & 1);
+}
+
+static __attribute__((noinline)) tv_value evaluate_and_compare(tv_machine *machine,
+                                                               const tv_code *code) {
     tv_value left = operand(machine, code, 0);
     if (tv_is_missing(left))
         return left;
     tv_value right = operand(machine, code, 1);
     if (!tv_is_plain(left) || !tv_is_plain(right))
         return compare_others(machine, code, left, right);
-    int order = (left.integer >= right.integer) + (left.integer > right.integer);
-    return tv_integer_value(code->orders >> order & 1);
+    return compare_plain(code, left.integer, right.integer);
 }
 
-static tv_value search(tv_machine *machine, const tv_code *code) {
+static tv_value compare(tv_machine *machine, const tv_code *code) {
+    const tv_value *left = at_hand(machine, code, 0);
+    const tv_value *right = at_hand(machine, code, 1);
+    if (tv_is_plain(*left) && tv_is_plain(*right))
+        return compare_plain(code, left->integer, right->integer);
+    if (left->kind == TV_VALUE_STRING && right->kind == TV_VALUE_STRING)
+        return tv_integer_value(are_equal(left->string, right->string));
+    return evaluate_and_compare(machine, code);
+}
+
+static __attribute__((noinline)) tv_value evaluate_and_search(tv_machine *machine,
+                                                              const tv_code *code) {
     tv_value wanted = operand(machine, code, 0);
     if (tv_is_missing(wanted))
         return wanted;
@@ -128,15 +157,29 @@ static tv_value search(tv_machine *machine, const tv_code *code) {
         return among;
     if (!tv_spend(machine, among.list->count))
         return tv_out_of_steps;
-    size_t i = 0;
-    for (; tv_is_plain(wanted) && i < among.list->count && tv_is_plain(among.list->at[i]); i++)
-        if (among.list->at[i].integer == wanted.integer)
-            return tv_integer_value(true);
     tv_value chain = tv_integer_value(false);
-    for (; i < among.list->count; i++)
+    for (size_t i = 0; i < among.list->count; i++)
         if (settles(machine, TV_OP_OR, &chain, equal(machine, wanted, among.list->at[i])))
             break;
     return chain;
+}
+
+static tv_value search(tv_machine *machine, const tv_code *code) {
+    const tv_value *wanted = at_hand(machine, code, 0);
+    const tv_code *among = code->operands[1];
+    if (among->opcode != TV_CODE_CONSTANT || among->constant.list->count > TV_MAX_RANK)
+        return evaluate_and_search(machine, code);
+    const tv_value *entry = among->constant.list->at;
+    for (size_t left = among->constant.list->count; left; left--, entry++) {
+        bool are_plain = tv_is_plain(*wanted) && tv_is_plain(*entry);
+        if (!are_plain && wanted->kind != TV_VALUE_STRING)
+            return evaluate_and_search(machine, code);
+        if (are_plain ? wanted->integer == entry->integer
+                      : are_equal(wanted->string, entry->string))
+            return tv_integer_value(true);
+    }
+    return among->constant.list->count ? tv_integer_value(false)
+                                       : evaluate_and_search(machine, code);
 }
 
 static tv_value join(tv_machine *machine, const tv_code *code) {
@@ -257,7 +300,7 @@ static tv_value find_axes(tv_machine *machine, const tv_code *code) {
     if (tv_is_missing(name))
         return name;
     for (size_t i = 0; i < machine->program->layouts.count; i++)
-        if (tv_equal(machine->program->layouts.at[i].name, name.string))
+        if (are_equal(machine->program->layouts.at[i].name, name.string))
             return (tv_value){.kind = TV_VALUE_AXES, .axes = &machine->program->layouts.at[i]};
     return misfit("it reads the axes of a layout that the rule file does not define");
 }

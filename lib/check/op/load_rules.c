@@ -130,6 +130,33 @@ static uint32_t bind_subject(tv_compiler *compiler, tv_scope *scope, const tv_ya
     return subject->slot;
 }
 
+/* The slot that evaluating the code reads before all else, and whose absence is then its value. */
+static uint32_t first_read(const tv_compiler *compiler, const tv_code *code) {
+    while (code->opcode == TV_CODE_COMPARE || code->opcode == TV_CODE_INDEX ||
+           code->opcode == TV_CODE_IN)
+        code = code->operands[0];
+    return code->opcode == TV_CODE_SLOT && code->slot < compiler->program->defaults.count
+               ? code->slot
+               : TV_NO_SLOT;
+}
+
+/* Most rules are about something that most calls lack, so that is tested first. */
+static void set_gate(const tv_compiler *compiler, tv_step *step) {
+    const tv_check *check = &step->checks.at[0];
+    if (step->subject && !compiler->asks_for_subject) {
+        /* An attribute with a default has no value only if it has the wrong type. */
+        bool has_default = !tv_is_missing(compiler->program->defaults.at[step->subject]);
+        step->gate = step->subject;
+        step->if_absent = has_default ? TV_SKIPPED : TV_NO_SUBJECT;
+    } else if (step->when && step->when->opcode == TV_CODE_HAS) {
+        step->gate = first_read(compiler, step->when->operands[0]);
+        step->if_absent = TV_DOES_NOT_APPLY;
+    } else if (!step->when && !check->when && step->revisions == UINT32_MAX) {
+        step->gate = first_read(compiler, check->holds);
+        step->if_absent = TV_SKIPPED;
+    }
+}
+
 /* `subject` is NULL in a rule without `each`. */
 static void load_step(tv_compiler *compiler, const tv_yaml *source, const tv_rule *rule,
                       const tv_yaml *subject) {
@@ -144,6 +171,8 @@ static void load_step(tv_compiler *compiler, const tv_yaml *source, const tv_rul
     compiler->asks_for_subject = false;
     tv_define_all(compiler, scope, tv_yaml_map(tv_yaml_find(source, "let"), NULL));
     step.when = load_guard(compiler, scope, source);
+    if (step.when && step.when->opcode == TV_CODE_CONSTANT && step.when->constant.integer)
+        step.when = NULL;
     step.needs = load_needs(compiler, scope, tv_yaml_find(source, "needs"));
     const tv_yaml *checks = checks_of(source);
     for (size_t i = 0; i < checks->items.count; i++) {
@@ -158,7 +187,7 @@ static void load_step(tv_compiler *compiler, const tv_yaml *source, const tv_rul
         TV_PUSH(compiler->arena, step.levels, choice);
     }
     tv_compile_unused(compiler, scope);
-    step.gate = compiler->asks_for_subject ? TV_NO_SLOT : step.subject;
+    set_gate(compiler, &step);
     compiler->subject = TV_NO_SLOT;
     TV_PUSH(compiler->arena, compiler->program->steps, step);
 }

@@ -9,15 +9,6 @@
 #include "check/op/program.h"
 #include "check/report.h"
 
-typedef enum tv_outcome {
-    TV_SKIPPED,
-    TV_HELD,
-    TV_DOES_NOT_APPLY, /* counts as held */
-    TV_NO_SUBJECT,
-    TV_BROKEN,
-    TV_NOT_DECIDED
-} tv_outcome;
-
 typedef struct tv_branch {
     tv_term fact;
     bool is_pin; /* the fact gives a term one value; elsewhere it has many others */

@@ -191,12 +191,23 @@ typedef struct tv_level_case {
     tv_level level;
 } tv_level_case;
 
+typedef enum tv_outcome {
+    TV_SKIPPED,
+    TV_HELD,
+    TV_DOES_NOT_APPLY, /* counts as held */
+    TV_NO_SUBJECT,
+    TV_BROKEN,
+    TV_NOT_DECIDED
+} tv_outcome;
+
 /* A rule, for one of its subjects. */
 typedef struct tv_step {
     tv_step_kind kind;
     uint32_t revisions; /* a bit for each that it is part of */
     uint32_t subject;   /* the slot of `it`, or TV_NO_SLOT */
-    uint32_t gate;      /* the step is passed over if this slot is absent, as TV_NO_SLOT never is */
+    /* If this slot is absent, as TV_NO_SLOT never is, the tv_outcome is known at once. */
+    uint32_t gate;
+    uint8_t if_absent;
     const tv_code *when; /* may be NULL */
     tv_codes needs;
     TV_VECTOR(tv_check) checks; /* the first that does not hold is the outcome */

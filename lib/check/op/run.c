@@ -89,8 +89,12 @@ static inline __attribute__((always_inline)) answer
 meets_needs(tv_machine *machine, const tv_step *step, tv_value *cause) {
     answer all = YES;
     for (size_t i = 0; i < step->needs.count; i++) {
+        const tv_code *code = step->needs.at[i];
+        if (code->opcode == TV_CODE_PASSED && code->step_count == 1 &&
+            machine->outcomes[code->first_step] == TV_HELD)
+            continue;
         tv_value missing;
-        answer need = ask(machine, step->needs.at[i], &missing);
+        answer need = ask(machine, code, &missing);
         if (need == YES)
             continue;
         if (need == NO || missing.kind == TV_VALUE_ABSENT)
@@ -162,7 +166,7 @@ static void run_steps(tv_run *run, uint32_t revision_bit) {
     run->end = step + machine->program->steps.count;
     for (uint8_t *outcome = machine->outcomes; step < run->end; step++, outcome++) {
         if (slots[step->gate].kind == TV_VALUE_ABSENT) {
-            *outcome = run->call->is_given[step->gate] ? TV_SKIPPED : TV_NO_SUBJECT;
+            *outcome = step->if_absent;
             continue;
         }
         machine->step = (uint32_t)(outcome - machine->outcomes);
