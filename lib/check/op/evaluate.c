@@ -220,7 +220,9 @@ static tv_value look_up(tv_machine *machine, const tv_code *code) {
 
 static tv_value has_value(tv_machine *machine, const tv_code *code) {
     tv_value value = operand(machine, code, 0);
-    return value.kind == TV_VALUE_FAULT ? value : tv_integer_value(!tv_is_missing(value));
+    if (value.kind == TV_VALUE_FAULT)
+        return value;
+    return tv_integer_value(!tv_is_missing(value));
 }
 
 static tv_value call(tv_machine *machine, const tv_code *code) {

@@ -24,6 +24,19 @@ static tv_value fold(tv_machine *machine, tv_operator operation, const tv_values
     return result;
 }
 
+static inline tv_value extreme(tv_machine *machine, tv_operator operation, const tv_values *list) {
+    int64_t best = operation == TV_OP_MIN ? INT64_MAX : INT64_MIN;
+    for (const tv_value *entry = list->at; entry < list->at + list->count; entry++) {
+        if (!tv_is_plain(*entry))
+            return fold(machine, operation, list, no_entry);
+        if ((entry->integer < best) == (operation == TV_OP_MIN))
+            best = entry->integer;
+    }
+    return !tv_spend(machine, list->count) ? tv_out_of_steps
+           : list->count                   ? tv_integer_value(best)
+                                           : no_entry;
+}
+
 FUNCTION(size) {
     return tv_integer_value((int64_t)arguments[0].list->count);
 }
@@ -37,11 +50,11 @@ FUNCTION(product) {
 }
 
 FUNCTION(least) {
-    return fold(machine, TV_OP_MIN, arguments[0].list, no_entry);
+    return extreme(machine, TV_OP_MIN, arguments[0].list);
 }
 
 FUNCTION(greatest) {
-    return fold(machine, TV_OP_MAX, arguments[0].list, no_entry);
+    return extreme(machine, TV_OP_MAX, arguments[0].list);
 }
 
 FUNCTION(ceil_div) {

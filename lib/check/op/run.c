@@ -18,7 +18,7 @@ static void add_signature_finding(tv_run *run, tv_finding_kind kind) {
     add_finding(run, (tv_finding){kind, rule, rule->level});
 }
 
-static tv_outcome check_signature(tv_run *run) {
+static __attribute__((noinline)) tv_outcome check_signature(tv_run *run) {
     if (run->call->strays.count)
         add_signature_finding(run, TV_FOUND_STRAYS);
     if (run->call->mistyped.count)
@@ -39,7 +39,8 @@ static tv_level level_of(tv_machine *machine, const tv_step *step) {
 }
 
 /* The outcome of a step that met a missing value. */
-static tv_outcome give_up(tv_run *run, const tv_step *step, const tv_check *check, tv_value cause) {
+static __attribute__((cold, noinline)) tv_outcome give_up(tv_run *run, const tv_step *step,
+                                                          const tv_check *check, tv_value cause) {
     if (cause.kind == TV_VALUE_ABSENT)
         return TV_SKIPPED;
     tv_finding finding = {TV_FOUND_UNDECIDED, &tv_op_engine_rules.at[TV_OP_UNDECIDED], TV_LEVEL_GAP,
@@ -56,11 +57,16 @@ static tv_outcome give_up(tv_run *run, const tv_step *step, const tv_check *chec
     return TV_NOT_DECIDED;
 }
 
-static void stop_after_exclusions(tv_run *run) {
-    const tv_step *step = &run->call->program->steps.at[run->machine.step];
-    while (step < run->end && step->kind == TV_STEP_EXCLUSION)
-        step++;
-    run->end = step;
+static __attribute__((cold, noinline)) tv_outcome break_rule(tv_run *run, const tv_step *step,
+                                                             const tv_check *check) {
+    add_finding(run, (tv_finding){TV_FOUND_BROKEN, step->rule, level_of(&run->machine, step),
+                                  .check = check});
+    if (step->kind == TV_STEP_EXCLUSION) {
+        while (step < run->end && step->kind == TV_STEP_EXCLUSION)
+            step++;
+        run->end = step;
+    }
+    return TV_BROKEN;
 }
 
 typedef enum {
@@ -109,46 +115,41 @@ meets_needs(tv_machine *machine, const tv_step *step, tv_value *cause) {
 static inline __attribute__((always_inline)) tv_outcome run_checks(tv_run *run,
                                                                    const tv_step *step) {
     tv_machine *machine = &run->machine;
-    for (size_t i = 0; i < step->checks.count; i++) {
-        const tv_check *check = &step->checks.at[i];
-        tv_value cause;
+    const tv_check *check = step->checks.at;
+    tv_value cause;
+    for (size_t left = step->checks.count;; check++) {
         answer applies = check->when ? ask(machine, check->when, &cause) : YES;
         answer holds = applies == YES  ? ask(machine, check->holds, &cause)
                        : applies == NO ? YES
                                        : NO_ANSWER;
-        if (holds == YES)
-            continue;
-        if (holds == NO_ANSWER)
-            return cause.kind == TV_VALUE_ABSENT ? TV_SKIPPED : give_up(run, step, check, cause);
-        add_finding(run, (tv_finding){TV_FOUND_BROKEN, step->rule, level_of(machine, step),
-                                      .check = check});
-        if (step->kind == TV_STEP_EXCLUSION)
-            stop_after_exclusions(run);
-        return TV_BROKEN;
+        if (holds != YES)
+            return holds == NO ? break_rule(run, step, check) : give_up(run, step, check, cause);
+        if (!--left)
+            return TV_HELD;
     }
-    return TV_HELD;
 }
 
 static inline __attribute__((always_inline)) tv_outcome run_rule(tv_run *run, const tv_step *step) {
     tv_machine *machine = &run->machine;
     /* A rule that does not apply needs nothing. But its `when` may rely on its needs, so a missing
      * value there counts only once they are met. */
-    tv_value unclear;
+    tv_value unclear = {0};
     answer applies = step->when ? ask(machine, step->when, &unclear) : YES;
     if (applies == NO)
         return TV_DOES_NOT_APPLY;
-    tv_value cause = unchecked;
+    tv_value cause = {0};
     answer is_ready = meets_needs(machine, step, &cause);
     if (is_ready == NO)
         return TV_SKIPPED;
     if (applies == YES && is_ready == YES && !run->is_in_doubt)
         return run_checks(run, step);
-    bool blames_when = applies == NO_ANSWER &&
-                       (unclear.kind == TV_VALUE_ABSENT || (is_ready == YES && !run->is_in_doubt));
-    return give_up(run, step, NULL, blames_when ? unclear : cause);
+    if (is_ready == YES)
+        cause = run->is_in_doubt ? unchecked : unclear;
+    bool is_about_nothing = applies == NO_ANSWER && unclear.kind == TV_VALUE_ABSENT;
+    return is_about_nothing ? TV_SKIPPED : give_up(run, step, NULL, cause);
 }
 
-static tv_outcome pass_checkpoint(tv_run *run, const tv_step *step) {
+static __attribute__((noinline)) tv_outcome pass_checkpoint(tv_run *run, const tv_step *step) {
     tv_value cause = unchecked;
     answer is_ready = meets_needs(&run->machine, step, &cause);
     if (is_ready == NO)
@@ -159,21 +160,22 @@ static tv_outcome pass_checkpoint(tv_run *run, const tv_step *step) {
     return give_up(run, step, NULL, cause);
 }
 
-static void run_steps(tv_run *run, uint32_t revision_bit) {
+static __attribute__((noinline)) void run_steps(tv_run *run, uint32_t revision_bit) {
     tv_machine *machine = &run->machine;
     const tv_value *slots = machine->slots;
     const tv_step *step = machine->program->steps.at;
     run->end = step + machine->program->steps.count;
-    for (uint8_t *outcome = machine->outcomes; step < run->end; step++, outcome++) {
+    uint8_t *outcomes = machine->outcomes;
+    for (uint32_t i = 0; step < run->end; step++, i++) {
         if (slots[step->gate].kind == TV_VALUE_ABSENT) {
-            *outcome = step->if_absent;
+            outcomes[i] = step->if_absent;
             continue;
         }
-        machine->step = (uint32_t)(outcome - machine->outcomes);
-        *outcome = (uint8_t)(!(step->revisions & revision_bit) ? TV_DOES_NOT_APPLY
-                             : step->kind <= TV_STEP_EXCLUSION ? run_rule(run, step)
-                             : step->kind == TV_STEP_SIGNATURE ? check_signature(run)
-                                                               : pass_checkpoint(run, step));
+        machine->step = i;
+        outcomes[i] = (uint8_t)(!(step->revisions & revision_bit) ? TV_DOES_NOT_APPLY
+                                : step->kind <= TV_STEP_EXCLUSION ? run_rule(run, step)
+                                : step->kind == TV_STEP_SIGNATURE ? check_signature(run)
+                                                                  : pass_checkpoint(run, step));
     }
 }
 

@@ -143,6 +143,7 @@ rules:
     summary: The head, token and block counts of q and k fit in 32 bits.
     each: [{it: q, is_query: true}, {it: k, is_query: false}]
     needs: [read(it)]
+    when: max(it.shape) > 2147483647
     hint: the op holds these counts in 32 bits; split the call
     checks:
       - require: it.N <= 4294967295
@@ -319,7 +320,6 @@ rules:
 
   - id: paged.block_table_required
     summary: A paged cache comes with block_table.
-    needs: [LKV]
     when: paged
     require: has(block_table)
     message: block_table is missing, and layout_kv is {layout_kv}
@@ -334,7 +334,6 @@ rules:
     hint: remove it, or set layout_kv to one of the PA_ layouts
   - id: paged.seqused_kv_required
     summary: A paged cache comes with seqused_kv.
-    needs: [LKV]
     when: paged
     require: has(seqused_kv)
     message: seqused_kv is missing, and layout_kv is {layout_kv}
@@ -572,8 +571,8 @@ rules:
     let:
       dense: dense_strides(it.shape)
       free_axes: "layout_kv == PA_BBND ? 1 : 2"
-    needs: [paged, read(it)]
-    when: has(it.stride)
+    needs: [read(it)]
+    when: paged && has(it.stride)
     hint: only the block axis may have gaps, and in PA_BNBD and PA_NZ the head axis; make the rest contiguous
     checks:
       - require: size(it.stride) == it.rank
