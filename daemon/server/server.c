@@ -1,9 +1,12 @@
 #include "server/server.h"
 
+#include <errno.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/timerfd.h>
 #include <systemd/sd-daemon.h>
+#include <unistd.h>
 
 #include "core/limits.h"
 #include "server/log.h"
@@ -68,8 +71,11 @@ static void before_sleep(uv_prepare_t *handle) {
         dismantle(self);
 }
 
-static void tick(uv_timer_t *handle) {
+static void tick(uv_poll_t *handle, int status, int events) {
+    (void)status, (void)events;
     server *self = CONTAINER_OF(handle, server, ticker);
+    if (read(self->timer, &(uint64_t){0}, sizeof(uint64_t)) < 0)
+        return;
     recorder_tick(&self->recorder);
     clients_tick(&self->clients);
     if (self->is_stopping && uv_now(&self->loop) >= self->stop_deadline_ms)
@@ -120,12 +126,21 @@ static bool start_lanes(server *self, tv_error *error) {
     return true;
 }
 
+/* With a uv_timer_t, the kernel would set and cancel a timer for every request. */
+static bool start_ticker(server *self, tv_error *error) {
+    struct timespec period = {.tv_nsec = TICK_MS * 1000000L};
+    self->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (self->timer < 0 || uv_poll_init(&self->loop, &self->ticker, self->timer) != 0)
+        return tv_fail(error, TENSORVET_UNAVAILABLE, "cannot make a timer: %s", strerror(errno));
+    timerfd_settime(self->timer, 0, &(struct itimerspec){period, period}, NULL);
+    uv_poll_start(&self->ticker, UV_READABLE, tick);
+    return true;
+}
+
 static void start_handles(server *self) {
     uv_idle_init(&self->loop, &self->awake);
     uv_prepare_init(&self->loop, &self->before_sleep);
     uv_prepare_start(&self->before_sleep, before_sleep);
-    uv_timer_init(&self->loop, &self->ticker);
-    uv_timer_start(&self->ticker, tick, TICK_MS, TICK_MS);
     for (size_t i = 0; i < TV_COUNT(handled_signals); i++) {
         uv_signal_init(&self->loop, &self->signals[i]);
         self->signals[i].data = self;
@@ -140,7 +155,7 @@ static bool start(server *self, tv_error *error) {
     if (!premises_claim(&self->premises, &self->options, error) ||
         !rulebook_open(&self->rules, self->options.rules, &self->loop, &self->recorder, error) ||
         !cache_init(&self->cache, (size_t)self->options.cache_bytes, error) ||
-        !open_store(self, error) || !start_lanes(self, error) ||
+        !open_store(self, error) || !start_lanes(self, error) || !start_ticker(self, error) ||
         !clients_init(&self->clients, self, error) || !premises_listen(&self->premises, error) ||
         !clients_listen(&self->clients, self->premises.listener, error))
         return false;
@@ -167,6 +182,7 @@ static void prepare_process(void) {
 int server_main(int argc, char **argv) {
     static server instance;
     server *self = &instance;
+    self->timer = -1;
     options_parse(&self->options, argc, argv);
     prepare_process();
     int cause = uv_loop_init(&self->loop);
@@ -183,6 +199,8 @@ int server_main(int argc, char **argv) {
     uv_run(&self->loop, UV_RUN_DEFAULT);
 
     uv_loop_close(&self->loop);
+    if (self->timer >= 0)
+        close(self->timer);
     for (lane_kind i = 0; i < LANE_COUNT; i++)
         lane_free(&self->lanes[i]);
     cache_free(&self->cache);

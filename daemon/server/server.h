@@ -20,7 +20,8 @@ typedef struct server {
     uv_loop_t loop;
     uv_prepare_t before_sleep;
     uv_idle_t awake; /* active while the loop must not sleep */
-    uv_timer_t ticker;
+    int timer;
+    uv_poll_t ticker;
     uv_signal_t signals[3];
     uint64_t start_ms;
     bool is_stopping;

@@ -28,15 +28,19 @@ bool tv_frame_header_read(const uint8_t bytes[TV_FRAME_HEADER_SIZE], tv_frame_he
 }
 
 bool tv_field_take(tv_bytes *rest, uint32_t *tag, tv_bytes *body, tv_error *error) {
-    pb_istream_t stream = pb_istream_from_buffer(rest->at, rest->size);
-    pb_wire_type_t type;
-    bool at_end;
-    uint32_t size;
-    if (!pb_decode_tag(&stream, &type, tag, &at_end) || type != PB_WT_STRING ||
-        !pb_decode_varint32(&stream, &size) || size > stream.bytes_left)
+    const uint8_t *start = rest->at;
+    uint64_t key = 0;
+    uint64_t size = 0;
+    size_t key_size = tv_varint_read(start, rest->size, &key);
+    size_t length_size =
+        key_size ? tv_varint_read(start + key_size, rest->size - key_size, &size) : 0;
+    size_t header_size = key_size + length_size;
+    if (!length_size || key > UINT32_MAX || (key & 7) != PB_WT_STRING ||
+        size > rest->size - header_size)
         return tv_fail(error, TENSORVET_PROTOCOL, "the frame is no tensorvet.v1 message");
-    *body = (tv_bytes){stream.state, size};
-    *rest = (tv_bytes){(const uint8_t *)stream.state + size, stream.bytes_left - size};
+    *tag = (uint32_t)(key >> 3);
+    *body = (tv_bytes){start + header_size, size};
+    *rest = (tv_bytes){start + header_size + size, rest->size - header_size - size};
     return true;
 }
 
