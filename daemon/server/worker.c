@@ -3,20 +3,19 @@
 #include <assert.h>
 #include <sched.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "server/list.h"
 
 enum {
-    YIELDING_NICENESS = 5,
-    STACK_BYTES = 8 << 20,
+    STACK_BYTES = 8 << 20
 };
 
 static void *serve_jobs(void *argument) {
     worker *self = argument;
-    /* On Linux both concern this thread alone. If they fail, only latency suffers. */
-    if (self->yields && sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}) == 0)
-        (void)!nice(YIELDING_NICENESS);
+    /* This concerns one thread alone, and if it fails only latency suffers. A higher niceness would
+     * make graphs crawl on a host that is busy building. */
+    if (self->yields)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     for (;;) {
         uv_sem_wait(&self->has_job);
         if (!self->work)

@@ -16,7 +16,7 @@ typedef struct worker {
     atomic_bool is_finished;
     bool is_started;
     bool is_busy;
-    bool yields; /* to the loop, the writer and their clients, where they want the same core */
+    bool yields; /* when it wakes, it takes no core from the loop or the writer */
     void (*work)(void *);
     void (*done)(void *);
     void *argument;
