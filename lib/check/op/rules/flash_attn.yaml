@@ -49,6 +49,7 @@ let:
   LOUT: passed(layout.out) && !failed(layout.q_out)
   packed_q: layout_q == TND
   packed_kv: layout_kv == TND
+  is_nz: layout_kv == PA_NZ
   paged: LKV && layout_kv in [PA_BBND, PA_BNBD, PA_NZ]
   read(x): passed(shape.rank(x)) && passed(shape.empty(x))
   haveB: "LQ && (packed_q ? passed(seq.cu_q_length) : read(q))"
@@ -128,7 +129,8 @@ rules:
   - id: shape.empty
     summary: q, k, v and attn_out have no extent below 1.
     each: [q, k, v, attn_out]
-    require: it.rank == 0 || min(it.shape) >= 1
+    when: it.rank > 0
+    require: min(it.shape) >= 1
     message: "{it} is {it.shape}, expected every extent to be at least 1"
     hint: leave the call out when a tensor is empty; write a dynamic extent as a symbol, not as -1
   - id: shape.rank
@@ -271,7 +273,7 @@ rules:
     revisions: [r2]
     each: [k, v]
     needs: [read(it)]
-    when: layout_kv == PA_NZ
+    when: is_nz
     require: it.D0 == 16
     message: "{it} is {it.shape}, expected a last axis of 16 with PA_NZ"
     hint: store the cache as [Bn, N, D / 16, Bs, 16]
@@ -312,8 +314,8 @@ rules:
     summary: k and v that are not paged have dense strides.
     revisions: [r2]
     each: [k, v]
-    needs: [read(it)]
-    when: has(it.stride) && !paged
+    needs: [read(it), "!paged"]
+    when: has(it.stride)
     require: it.stride == dense_strides(it.shape)
     message: "{it} has strides {it.stride}, expected {dense_strides(it.shape)}"
     hint: make a contiguous copy; even an axis of extent 1 must have its dense stride
@@ -571,8 +573,8 @@ rules:
     let:
       dense: dense_strides(it.shape)
       free_axes: "layout_kv == PA_BBND ? 1 : 2"
-    needs: [read(it)]
-    when: paged && has(it.stride)
+    needs: [paged, read(it)]
+    when: has(it.stride)
     hint: only the block axis may have gaps, and in PA_BNBD and PA_NZ the head axis; make the rest contiguous
     checks:
       - require: size(it.stride) == it.rank
