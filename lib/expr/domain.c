@@ -261,7 +261,7 @@ static bool finish_from(tv_domain *domain, tv_symbols declared, draft *drafts, u
         draft *own = &drafts[symbol];
         tv_variable *variable = &domain->symbols.at[symbol];
         own->is_started = true;
-        if (own->next_named == variable->named.count) {
+        if (own->next_named >= variable->named.count) {
             variable->min = bound_term(domain, bound_of(&declared.at[symbol], 0), own->trees[0]);
             variable->max = bound_term(domain, bound_of(&declared.at[symbol], 1), own->trees[1]);
             finish_symbol(domain, symbol);

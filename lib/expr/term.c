@@ -121,8 +121,8 @@ static tv_term simplified(const tv_terms *terms, tv_term_kind kind, tv_term a, t
 static tv_term strict(tv_terms *terms, tv_term_kind kind, tv_term a, tv_term b, bool is_exact) {
     tv_node node = {kind, {a, b}};
     node.value = is_exact && tv_node_can_overflow(&node);
-    int64_t left, right;
-    tv_wide result;
+    int64_t left = 0, right = 0;
+    tv_wide result = 0;
     if (tv_term_is_constant(terms, a, &left) && tv_term_is_constant(terms, b, &right) &&
         !apply(&node, left, right, &result) && is_narrow(result))
         return tv_term_constant(terms, (int64_t)result);
@@ -282,11 +282,6 @@ tv_faults tv_evaluate(tv_terms *terms, tv_term term, int64_t *value) {
 }
 
 const char *tv_fault_text(tv_terms *terms, tv_term term, tv_faults fault) {
-    static const char signs[] = {[TV_TERM_ADD] = '+',
-                                 [TV_TERM_SUBTRACT] = '-',
-                                 [TV_TERM_MULTIPLY] = '*',
-                                 [TV_TERM_DIVIDE] = '/',
-                                 [TV_TERM_REMAINDER] = '%'};
     const term_state *states = terms->states.at;
     assert(is_evaluated(terms, term) && states[term].faults & fault);
     for (;;) {
@@ -294,8 +289,9 @@ const char *tv_fault_text(tv_terms *terms, tv_term term, tv_faults fault) {
         tv_term first = node->operands[0];
         tv_term second = second_operand(node, &states[first]);
         if (!((states[first].faults | states[second].faults) & fault))
-            return tv_format(terms->arena, "%" PRId64 " %c %" PRId64, (int64_t)states[first].value,
-                             signs[node->kind], (int64_t)states[second].value);
+            return tv_format(terms->arena, "%" PRId64 " %s %" PRId64, (int64_t)states[first].value,
+                             tv_operator_text(TV_OP_ADD + (node->kind - TV_TERM_ADD)),
+                             (int64_t)states[second].value);
         term = states[first].faults & fault ? first : second;
     }
 }

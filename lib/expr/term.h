@@ -29,7 +29,7 @@ enum {
 typedef enum tv_term_kind {
     TV_TERM_CONSTANT,
     TV_TERM_SYMBOL,
-    TV_TERM_ADD,
+    TV_TERM_ADD, /* these five are in the order of tv_operator */
     TV_TERM_SUBTRACT,
     TV_TERM_MULTIPLY,
     TV_TERM_DIVIDE,

@@ -33,7 +33,7 @@ random_access *make_random_access(tv_arena *arena, uint64_t seed);
 
 bool is_in_domain(const random_access *access, const int64_t *point);
 /* Which BREAKS_ARITHMETIC a symbol's bounds have there. */
-unsigned bound_faults_at(const random_access *access, size_t symbol, const int64_t *point);
+unsigned bound_faults_at(const random_access *access, size_t which, const int64_t *point);
 unsigned broken_at(const random_access *access, const int64_t *point);
 /* At any point. A fault in arithmetic hides the other rules. */
 unsigned broken_anywhere(const random_access *access);

@@ -121,7 +121,7 @@ static bool contradict(attempt *work, claims all, unsigned depth) {
 /* By the last few comparisons among the parts of a conjunction, if there are `fewest` or more. */
 static bool refute_comparisons(tv_solver *solver, tv_literals parts, size_t fewest) {
     claims all = {0};
-    int64_t summands = 1;
+    tv_wide summands = 1;
     for (size_t i = parts.count; i-- > 0 && all.count < JOINT_CLAIMS;) {
         if (solver->terms->nodes.at[parts.at[i].term].kind != TV_TERM_LESS)
             continue;
