@@ -112,6 +112,7 @@ DOUBLING = "{f0(v): v + v, " + ", ".join(f"f{i + 1}(v): f{i}(v) + f{i}(v)" for i
     (site().replace("default: 7", "default: seven"), ":5: default: expected an integer"),
     (site() + "---\nrules: []\n", "must be a list of examples"),
     (site(rule()) + "---\n- {reports: rr}\n", ':10: there is no rule "rr"'),
+    (site().replace("op: ", "op:\u00a0"), "no-break space"),
     ("", ":1: the file is empty"),
 ], ids=lambda value: value[-30:])
 def test_a_mistake_is_named_with_its_place(tmp_path, text, said):

@@ -50,8 +50,14 @@ static void advance(reader *in) {
             place.line += in->file.text[i] == '\n';
         tv_yaml_fail(&place, "%s; save the file as UTF-8", in->parser.problem);
     }
-    size_t at = in->parser.problem_mark.index;
-    if (at < in->file.size && in->file.text[at] == '\t')
+    /* Name what an editor does not show. */
+    const char *line = in->file.text;
+    for (size_t i = 1; i < place.line && strchr(line, '\n'); i++)
+        line = strchr(line, '\n') + 1;
+    if (memmem(in->file.text, (size_t)(strchrnul(line, '\n') - in->file.text), ":\xc2\xa0", 3))
+        tv_yaml_fail(&place,
+                     "here or above, a no-break space (U+00A0) follows a colon; use a space");
+    if (line[strspn(line, " ")] == '\t')
         tv_yaml_fail(&place, "YAML is indented with spaces, but this line has a tab");
     tv_yaml_fail(&place, "bad YAML: %s; check the indentation, and %s", in->parser.problem,
                  quoting_advice);

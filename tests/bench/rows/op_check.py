@@ -16,7 +16,8 @@ def instructions(example):
 
 
 def rows():
-    for example, call in [("causal", "causal, BSND"), ("paged", "paged, with values")]:
-        count = instructions(example)
-        yield Row(f"One valid FlashAttn check in-process ({call})", f"{count:,.0f} instructions", "", count,
-                  "instructions", at_most=20000)
+    # The rules about values loop over them, so a call that gives some has no fixed target.
+    count, with_values = instructions("causal"), instructions("paged")
+    yield Row("One valid FlashAttn check in-process (causal, BSND)",
+              f"{count:,.0f} instructions (paged, with values: {with_values:,.0f})", "", count, "instructions",
+              at_most=20000)
