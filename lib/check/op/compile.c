@@ -195,7 +195,7 @@ static const tv_code *compile_operator(tv_compiler *compiler, const tv_syntax *s
                                        tv_codes operands) {
     const tv_code **at = operands.at;
     tv_syntax *const *children = syntax->children;
-    tv_code code = {0};
+    tv_code code;
     switch (syntax->kind) {
     case TV_SYNTAX_LIST:
         return make_list(compiler, syntax, operands);
