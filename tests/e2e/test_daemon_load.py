@@ -20,7 +20,7 @@ from e2e.wire import (HEADER, Client, Refused, access, chain, check_payload, des
                       varint)
 from harness import BUILD, Daemon, wait_until
 
-KILL_ROUNDS = int(os.environ.get("TENSORVET_KILL_ROUNDS", 4))
+KILL_ROUNDS = int(os.environ.get("TENSORVET_TEST_ROUNDS", 4))
 MIB = 1 << 20
 
 

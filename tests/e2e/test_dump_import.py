@@ -170,7 +170,7 @@ def test_random_scalars_keep_their_value():
         operands = [tree(depth - 1) for _ in range(1 if head in ("u+", "u-", "!") else 2)]
         return (head, *operands) if head not in "/%" or evaluate(operands[1], point) else operands[0]
 
-    trees = [tree(4) for _ in range(int(os.environ.get("TENSORVET_PROPERTY_RUNS", 500)))]
+    trees = [tree(4) for _ in range(int(os.environ.get("TENSORVET_TEST_ROUNDS", 500)))]
     results = check([{"symbols": point, "access": {"offset": [f"({dim}) - ({evaluate(tree, point)})"], "shape": [1],
                                                    "raw_shape": [1]}}
                      for tree, dim in zip(trees, with_scalars(*trees)[0])])

@@ -8,42 +8,22 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "programs/heap/failing.h"
 #include "server/server.h"
 
 static atomic_int *countdown;
 static sqlite3_mem_methods sqlite_memory;
 
-static bool fails(void) {
+bool allocation_fails(void) {
     return countdown && atomic_load(countdown) > 0 && atomic_fetch_sub(countdown, 1) == 1;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *old, size_t size);
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_realloc(void *old, size_t size);
-
-void *__wrap_malloc(size_t size) {
-    return fails() ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return fails() ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *old, size_t size) {
-    return fails() ? NULL : __real_realloc(old, size);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
-
 static void *sqlite_malloc(int size) {
-    return fails() ? NULL : sqlite_memory.xMalloc(size);
+    return allocation_fails() ? NULL : sqlite_memory.xMalloc(size);
 }
 
 static void *sqlite_realloc(void *old, int size) {
-    return fails() ? NULL : sqlite_memory.xRealloc(old, size);
+    return allocation_fails() ? NULL : sqlite_memory.xRealloc(old, size);
 }
 
 int main(int argc, char **argv) {

@@ -7,35 +7,15 @@
 
 #include "host/files.h"
 #include "import/json.h"
+#include "programs/heap/failing.h"
 #include "service/request.h"
 #include "wire/wire.h"
 
 static size_t allocations_left;
 
-static bool fails(void) {
+bool allocation_fails(void) {
     return allocations_left && --allocations_left == 0;
 }
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *old, size_t size);
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_realloc(void *old, size_t size);
-
-void *__wrap_malloc(size_t size) {
-    return fails() ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return fails() ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *old, size_t size) {
-    return fails() ? NULL : __real_realloc(old, size);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 typedef struct {
     const tv_rule_set *rules;

@@ -1,0 +1,10 @@
+/* For a program whose .cmake includes heap/failing.cmake. */
+#ifndef TESTS_PROGRAMS_HEAP_FAILING_H
+#define TESTS_PROGRAMS_HEAP_FAILING_H
+
+#include <stdbool.h>
+
+/* The program defines this. Each malloc(), calloc() and realloc() of the project asks it first. */
+bool allocation_fails(void);
+
+#endif
