@@ -17,12 +17,14 @@ enum {
     TV_STEPS_PER_LITERAL = 16,
     TV_STEPS_PER_FAULT_TERM = 200,
     TV_STEPS_PER_ISL_OPERATION = 8,
-    TV_ISL_CELLS_PER_STEP = 2, /* an operation on a larger problem costs more */
+    TV_ISL_BITS_PER_PRICE = 20, /* so many more in its longest number add the price again */
+    TV_ISL_CELLS_PER_STEP = 2,  /* an operation on a larger problem costs more */
 
     /* The fast paths. */
     TV_SUBSTITUTION_STEPS = 2000, /* for one comparison, and as much again for each summand */
     TV_SUBSTITUTION_DEPTH = 24,
     TV_PROBES = 27,
+    TV_NONLINEAR_PROBES = 200,
     TV_SMALL_DOMAIN_STEPS = 4000,       /* a domain this cheap is tried point by point */
     TV_NONLINEAR_DOMAIN_STEPS = 200000, /* and this cheap, if symbols multiply or divide */
 

@@ -66,6 +66,7 @@ static const struct {
     {"n=1..1000000;i=0..n-1;j=0..n-1;", "i*n + j >= n*n", "none"},
     {"n=1.." BIG ";p=1..4096;c=0..p-1;", "(c+1)*n/p < c*n/p || (c+1)*n/p > n", "none"},
     {"g=1.." BIG ";n=0.." BIG ";", "g*(n+1) % (n+1) != 0 || g*(n+1) / (n+1) != g", "none"},
+    {"b=1..256;s=1..32768;n=1..16;g=1..8;", "b*(g*n)*s*((s+7)/8)*8 < b*g*n*s*s", "none"},
     {"i=0..3000000;", "i * (3000000 - i) >= 2250000000000", "i = 1500000"},
     {"a=2..100000;b=a..100000;", "a * b == 1022117", "a = 1009, b = 1013"},
     /* Points with a fault are no answers, and points where a bound has one are not in the domain.

@@ -173,12 +173,30 @@ tv_polynomial tv_lower_term(tv_solver *solver, tv_term term) {
     return solver->facts.at[term].polynomial;
 }
 
+/* The same sign, without the positive atoms that divide every summand. */
+static tv_polynomial cancelled(tv_solver *solver, tv_polynomial p) {
+    if (!p.count || p.at[0].atom == TV_ONE || p.count > TV_PRODUCT_SUMMANDS)
+        return p;
+    tv_monomial last = solver->atoms.all.at[p.at[p.count - 1].atom].monomial;
+    for (size_t i = 0; last.degree > 1 && i < last.degree; i++) {
+        if (solver->atoms.all.at[last.factors[i]].range.low <= 0)
+            continue;
+        tv_spend(solver, (size_t)p.count * p.count * TV_STEPS_PER_SUMMAND);
+        tv_polynomial factor = tv_polynomial_of(solver->query_arena, 1, last.factors[i]);
+        tv_polynomial rest = tv_divide_exactly(&solver->atoms, solver->query_arena, p, factor);
+        p = rest.is_lost ? p : rest;
+    }
+    return p;
+}
+
 tv_polynomial tv_lower_comparison(tv_solver *solver, tv_literal comparison) {
     tv_node node = solver->terms->nodes.at[comparison.term];
     tv_polynomial a = tv_lower_term(solver, node.operands[0]);
     tv_polynomial b = tv_lower_term(solver, node.operands[1]);
     if (!tv_spend(solver, ((size_t)a.count + b.count) * TV_STEPS_PER_SUMMAND))
         return TV_LOST_POLYNOMIAL;
-    return comparison.is_negated ? tv_combine(solver->query_arena, 1, a, -1, b, 0)
-                                 : tv_combine(solver->query_arena, 1, b, -1, a, -1);
+    tv_polynomial excess = cancelled(solver, tv_combine(solver->query_arena, 1, a, -1, b, 0));
+    if (comparison.is_negated)
+        return excess;
+    return tv_combine(solver->query_arena, -1, excess, 0, TV_ZERO_POLYNOMIAL, -1);
 }

@@ -96,6 +96,26 @@ static int64_t corner(tv_solver *solver, uint32_t symbol, size_t which) {
     return (int64_t)tv_range_clamp(range, smallest + moves[which]);
 }
 
+/* A remainder of a product shows at small values, where isl would need many cuts to find it. */
+static bool probe_near_smallest(tv_solver *solver, const tv_query *query) {
+    static const int moves[] = {0, 0, 0, 1, 2, 2, 3, 6};
+    bool is_found = false;
+    for (uint32_t probe = 0; !is_found && probe < TV_NONLINEAR_PROBES && solver->steps > 0;
+         probe++) {
+        for (size_t i = 0; i < query->symbols.count; i++) {
+            uint32_t symbol = query->symbols.at[i], seed[] = {probe, (uint32_t)i};
+            tv_range range = range_of(solver, symbol);
+            int move = moves[tv_hash(seed, sizeof seed) % TV_COUNT(moves)];
+            solver->symbols[symbol].wish =
+                (int64_t)tv_range_clamp(range, tv_range_clamp(range, 0) + move);
+        }
+        tv_obstacle obstacle;
+        is_found = tv_try_wishes(solver, query, &obstacle);
+    }
+    clear_wishes(solver, query);
+    return is_found;
+}
+
 bool tv_probe(tv_solver *solver, const tv_query *query) {
     size_t combinations = 1;
     for (size_t i = 0; i < query->symbols.count && combinations <= TV_PROBES; i++)
@@ -119,7 +139,7 @@ bool tv_probe(tv_solver *solver, const tv_query *query) {
             break;
     }
     clear_wishes(solver, query);
-    return is_found;
+    return is_found || (query->is_nonlinear && probe_near_smallest(solver, query));
 }
 
 int64_t tv_enumeration_steps(tv_solver *solver, const tv_query *query) {
