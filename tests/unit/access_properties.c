@@ -1,5 +1,5 @@
 /* The access checker against brute force, with the prover's fast paths on and off.
- * TENSORVET_ACCESS_ROUNDS=100000 CK_TIMEOUT_MULTIPLIER=10 makes the long run. */
+ * TENSORVET_TEST_ROUNDS=100000 CK_TIMEOUT_MULTIPLIER=10 makes the long run. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,7 +88,7 @@ static void compare(tv_arena *arena, uint64_t seed, bool has_fast_paths, tally *
 
 START_TEST(the_checker_agrees_with_brute_force)
 {
-    const char *wanted = getenv("TENSORVET_ACCESS_ROUNDS");
+    const char *wanted = getenv("TENSORVET_TEST_ROUNDS");
     uint64_t rounds = wanted ? strtoull(wanted, NULL, 10) : ROUNDS;
     tv_arena *arena = tv_arena_scratch(test_arena);
     tally counts = {0};
