@@ -151,7 +151,7 @@ void tv_yaml_read(tv_arena *arena, tv_text_file file, tv_yaml **documents, size_
 
 static const tv_yaml *of_kind(const tv_yaml *node, tv_yaml_kind kind) {
     static const char *const names[] = {"a text", "a list", "a map"};
-    static const tv_yaml empty = {0};
+    static const tv_yaml empty = {.text = ""};
     if (!node || (kind != TV_YAML_TEXT && tv_yaml_is_null(node)))
         return node ? node : &empty;
     if (node->kind != kind)
