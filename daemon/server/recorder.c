@@ -116,11 +116,6 @@ void recorder_flush_repeats(recorder *self) {
     list_append_all(&self->due_repeats, &self->repeated);
 }
 
-void recorder_note_rules(recorder *self, const uint8_t *rules_digest) {
-    memcpy(self->new_rules, rules_digest, sizeof self->new_rules);
-    self->has_new_rules = true;
-}
-
 /* ---- On the writer's thread ---- */
 
 static void write_member(tv_store *store, participant *member) {
@@ -151,11 +146,6 @@ static void write_group(void *argument) {
 static void maintain(void *argument) {
     recorder *self = argument;
     self->has_more_maintenance = tv_store_maintain(self->store, tv_store_now());
-}
-
-static void write_rules(void *argument) {
-    recorder *self = argument;
-    tv_store_set_rules(self->store, self->written_rules);
 }
 
 /* ---- Back on the loop ---- */
@@ -239,7 +229,7 @@ static void finish_group(void *argument) {
     self->is_failing = false;
 }
 
-static void finish_chore(void *argument) {
+static void finish_maintenance(void *argument) {
     recorder *self = argument;
     self->is_maintenance_due |= self->has_more_maintenance && !self->is_failing;
     self->has_more_maintenance = false;
@@ -289,13 +279,9 @@ void recorder_dispatch(recorder *self) {
     bool maintains = self->is_maintenance_due && !self->is_stopping &&
                      !(self->was_maintaining && has_writes(self));
     self->was_maintaining = maintains;
-    if (self->has_new_rules) {
-        self->has_new_rules = false;
-        memcpy(self->written_rules, self->new_rules, sizeof self->written_rules);
-        worker_run(&self->writer, write_rules, finish_chore, self);
-    } else if (maintains) {
+    if (maintains) {
         self->is_maintenance_due = false;
-        worker_run(&self->writer, maintain, finish_chore, self);
+        worker_run(&self->writer, maintain, finish_maintenance, self);
     } else if (has_writes(self)) {
         start_group(self);
     }

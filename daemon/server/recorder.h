@@ -71,9 +71,6 @@ typedef struct recorder {
     bool is_maintenance_due;
     bool has_more_maintenance; /* the writer's answer */
     bool was_maintaining;
-    bool has_new_rules;
-    uint8_t new_rules[TENSORVET_DIGEST_SIZE];
-    uint8_t written_rules[TENSORVET_DIGEST_SIZE];
 
     bool is_failing;
     bool is_retry_due;
@@ -93,7 +90,6 @@ bool recorder_add(recorder *self, session *user, const memo *used, verdict *deci
                   waiter *waiting);
 /* Has the repeats written without waiting for their second. */
 void recorder_flush_repeats(recorder *self);
-void recorder_note_rules(recorder *self, const uint8_t *rules_digest);
 
 /* Gives an idle writer its next job. Call it whenever the loop is about to sleep. */
 void recorder_dispatch(recorder *self);

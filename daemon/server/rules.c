@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/limits.h"
 #include "host/files.h"
 #include "server/log.h"
 
@@ -13,27 +14,52 @@ edition *edition_hold(edition *held) {
 void edition_release(edition *released) {
     if (!released || --released->references)
         return;
+    tv_run_free(released->run);
     tv_rule_set_free(released->set);
     free(released);
 }
 
+tv_run *edition_take_run(edition *self) {
+    tv_run *run = self->run;
+    self->run = NULL;
+    return run;
+}
+
+typedef struct {
+    tv_arena arena;
+    const char *directory;
+    edition *made;
+} loading;
+
+static void fill_edition(void *argument) {
+    loading *job = argument;
+    edition *made = job->made;
+    tv_text_files site =
+        job->directory ? tv_read_rule_files(&job->arena, job->directory) : (tv_text_files){0};
+    tv_error error;
+    made->set = tv_rule_set_new(site, &error);
+    made->run = made->set ? tv_run_new(made->set, site, &error) : NULL;
+    if (!made->run)
+        tv_raise(&job->arena, error.code, "%s", error.message);
+}
+
 static edition *load_edition(const char *directory, tv_error *error) {
-    tv_rule_set *set = tv_load_rules(directory, error);
-    if (!set)
-        return NULL;
-    edition *loaded = malloc(sizeof *loaded);
-    if (!loaded) {
-        tv_rule_set_free(set);
+    loading job = {tv_arena_make(TV_MAX_RULE_SET_BYTES), directory, malloc(sizeof(edition))};
+    if (!job.made) {
         tv_fail(error, TENSORVET_NO_MEMORY, "out of memory");
         return NULL;
     }
-    *loaded = (edition){.set = set, .references = 1};
-    return loaded;
+    *job.made = (edition){.references = 1};
+    if (!tv_try(&job.arena, fill_edition, &job, error)) {
+        edition_release(job.made);
+        job.made = NULL;
+    }
+    tv_arena_free(&job.arena);
+    return job.made;
 }
 
-bool rulebook_open(rulebook *self, const char *directory, uv_loop_t *loop, recorder *notified,
-                   tv_error *error) {
-    *self = (rulebook){.directory = directory, .recorder = notified};
+bool rulebook_open(rulebook *self, const char *directory, uv_loop_t *loop, tv_error *error) {
+    *self = (rulebook){.directory = directory};
     self->current = load_edition(directory, error);
     return self->current &&
            (!directory || worker_start(&self->loader, loop, "rules", false, error));
@@ -53,7 +79,7 @@ static void adopt(rulebook *self, edition *loaded) {
     log_event(LOG_LEVEL_INFO, "rules_reloaded", "%s rules %s from %s", is_new ? "new" : "the same",
               digits, self->directory);
     if (is_new)
-        recorder_note_rules(self->recorder, digest);
+        tv_store_add_run(self->store, edition_take_run(loaded));
     loaded->generation = self->current->generation + is_new;
     edition_release(self->current);
     self->current = loaded;

@@ -105,14 +105,14 @@ static void on_signal(uv_signal_t *handle, int number) {
 
 static bool open_store(server *self, tv_error *error) {
     tv_store_options wanted = {.path = self->premises.database_path,
-                               .rules_digest = tv_rule_set_digest(self->rules.current->set),
                                .has_group = self->premises.has_group,
                                .group = self->premises.group,
                                .syncs_commits = self->options.syncs,
                                .max_age_seconds = self->options.max_age_seconds,
                                .max_bytes = self->options.max_database_bytes,
                                .farm = self->options.farm};
-    self->store = tv_store_open(&wanted, error);
+    self->store = tv_store_open(&wanted, edition_take_run(self->rules.current), error);
+    self->rules.store = self->store;
     return self->store && recorder_start(&self->recorder, &self->loop, self->store, &self->cache,
                                          (size_t)self->options.backlog_bytes, error);
 }
@@ -153,7 +153,7 @@ static bool start(server *self, tv_error *error) {
     self->start_ms = uv_now(&self->loop);
     self->arena = tv_arena_make(TV_MAX_CHECK_BYTES);
     if (!premises_claim(&self->premises, &self->options, error) ||
-        !rulebook_open(&self->rules, self->options.rules, &self->loop, &self->recorder, error) ||
+        !rulebook_open(&self->rules, self->options.rules, &self->loop, error) ||
         !cache_init(&self->cache, (size_t)self->options.cache_bytes, error) ||
         !open_store(self, error) || !start_lanes(self, error) || !start_ticker(self, error) ||
         !clients_init(&self->clients, self, error) || !premises_listen(&self->premises, error) ||

@@ -11,6 +11,7 @@
 #include "server/clients.h"
 #include "server/lanes.h"
 #include "server/premises.h"
+#include "server/recorder.h"
 #include "server/rules.h"
 #include "server/status.h"
 

@@ -24,8 +24,12 @@ enum {
 static const char batch_sql[] =
     "SELECT json_object('after', ?1, 'through', ?2, 'run', ?3,"
     " 'runs', (SELECT json_group_array(json_object('id', id, 'token', hex(token),"
-    "   'time_us', time_us, 'version', version, 'rules_digest', hex(rules_digest)))"
+    "   'time_us', time_us, 'version', version, 'rules_digest', hex(rules_digest),"
+    "   'site_rules', site_rules))"
     "  FROM runs WHERE id = ?3 OR id IN (SELECT run_id FROM uses WHERE id IN " BATCH_USES ")),"
+    " 'rule_files', (SELECT json_group_array(json_object('rules_digest', hex(rules_digest),"
+    "   'op_type', op_type, 'name', name, 'content', hex(content)))"
+    "  FROM rule_files WHERE run_id > ?1 AND run_id <= ?2),"
     " 'verdicts', (SELECT json_group_array(json_object('id', id, 'time_us', time_us,"
     "   'content', json_object('key', hex(key), 'kind', kind, 'op_type', op_type, 'target', target,"
     "    'verdict', verdict, 'rules_digest', hex(rules_digest), 'not_checked', not_checked,"

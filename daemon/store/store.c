@@ -36,6 +36,8 @@ static void release(tv_store *store) {
         sqlite3_finalize(store->statements[i].prepared);
     sqlite3_finalize(store->find);
     sqlite3_close(store->db);
+    tv_run_free(store->unwritten_runs);
+    tv_run_free(store->added_runs);
     pthread_mutex_destroy(&store->lock);
     free(store);
 }
@@ -45,22 +47,22 @@ static bool start_farm(tv_store *store, const char *conninfo, tv_error *error) {
     return store->farm;
 }
 
-tv_store *tv_store_open(const tv_store_options *options, tv_error *error) {
-    if (options->farm && !tv_postgres_accepts(options->farm, error))
-        return NULL;
+tv_store *tv_store_open(const tv_store_options *options, tv_run *run, tv_error *error) {
     /* Counting its memory would put every thread's allocations behind one lock. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     tv_store *store = calloc(1, sizeof *store);
     if (!store) {
         tv_fail(error, TENSORVET_NO_MEMORY, "out of memory");
+        tv_run_free(run);
         return NULL;
     }
     pthread_mutex_init(&store->lock, NULL);
     store->max_bytes = options->max_bytes;
     if (options->max_age_seconds < INT64_MAX / TV_SECOND_US)
         store->max_age_us = options->max_age_seconds * TV_SECOND_US;
-    memcpy(store->rules_digest, options->rules_digest, sizeof store->rules_digest);
-    store->db = tv_open_for_writing(options, tv_migrations, error);
+    store->unwritten_runs = run;
+    if (!options->farm || tv_postgres_accepts(options->farm, error))
+        store->db = tv_open_for_writing(options, tv_migrations, error);
     if (!store->db || !load_state(store, error) ||
         (options->farm && !start_farm(store, options->farm, error))) {
         release(store);

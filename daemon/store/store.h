@@ -24,6 +24,7 @@
 typedef struct tv_store tv_store;
 typedef struct tv_store_reader tv_store_reader;
 typedef struct tv_record tv_record;
+typedef struct tv_run tv_run;
 
 typedef enum tv_store_answer {
     TV_STORE_FAILED,
@@ -33,9 +34,8 @@ typedef enum tv_store_answer {
 } tv_store_answer;
 
 typedef struct tv_store_options {
-    const char *path;            /* its directory must exist; the caller holds the daemon's lock */
-    const uint8_t *rules_digest; /* tv_rule_set_digest() */
-    bool has_group;              /* that group may read the files; else the owner alone */
+    const char *path; /* its directory must exist; the caller holds the daemon's lock */
+    bool has_group;   /* that group may read the files; else the owner alone */
     gid_t group;
     bool syncs_commits;      /* a commit then survives power loss, not only a crash */
     int64_t max_age_seconds; /* 0: no limit */
@@ -43,10 +43,16 @@ typedef struct tv_store_options {
     const char *farm;        /* a libpq connection string, or NULL. Never log it */
 } tv_store_options;
 
+/* Any thread. That these rules come into force now, with a copy of the site's files among them.
+ * NULL on an error. */
+tv_run *tv_run_new(const tv_rule_set *rules, tv_text_files site, tv_error *error);
+/* NULL is allowed. */
+void tv_run_free(tv_run *run);
+
 /* Opens or creates the database, and starts the farm's thread if there is a farm (which need not
  * be up). Refuses a damaged, foreign or newer file by name, and leaves it as it was. NULL on an
- * error. May be called on another thread than the later calls. */
-tv_store *tv_store_open(const tv_store_options *options, tv_error *error);
+ * error. It takes the run even then. May be called on another thread than the later calls. */
+tv_store *tv_store_open(const tv_store_options *options, tv_run *run, tv_error *error);
 /* Close the readers first. Does not wait for the farm. NULL is allowed. */
 void tv_store_close(tv_store *store);
 
@@ -110,8 +116,8 @@ tv_store_answer tv_store_put_use(tv_store *store, const tv_use *use, int64_t *id
  * use is gone. */
 tv_store_answer tv_store_add_repeats(tv_store *store, int64_t use_id, int64_t count, int64_t time);
 
-/* Notes that the rules were reloaded. Outside a transaction; it is written with the next. */
-void tv_store_set_rules(tv_store *store, const uint8_t *rules_digest);
+/* Any thread. Takes the run, and writes it with the next transaction. */
+void tv_store_add_run(tv_store *store, tv_run *run);
 
 /* One small step of pruning and book-keeping, outside a transaction. Call it about once a second,
  * busy or idle. True if there is more to do: call it again after the commits that wait. A failure

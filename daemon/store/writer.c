@@ -1,12 +1,8 @@
 #include "store/writer.h"
 
 #include <assert.h>
-#include <limits.h>
 #include <stdio.h>
 #include <time.h>
-#include <unistd.h>
-
-#include "core/utf8.h"
 
 int64_t tv_store_now(void) {
     struct timespec now;
@@ -65,36 +61,24 @@ int64_t tv_store_next_serial(tv_store *store) {
     return store->pending.last_serial = ++store->last_serial;
 }
 
-static void put_run(tv_store *store) {
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    host[tv_utf8_prefix(host, strlen(host))] = '\0';
-    store->pending.run_id = tv_store_next_serial(store);
-    tv_store_change(store,
-                    "INSERT INTO runs (id, token, time_us, host, version, rules_digest)"
-                    " VALUES (?, randomblob(16), ?, coalesce(?, ''), ?, ?)",
-                    TV_PARAMETERS(tv_sql_integer(store->pending.run_id),
-                                  tv_sql_integer(tv_store_now()), tv_sql_text(host),
-                                  tv_sql_text(TENSORVET_VERSION),
-                                  tv_sql_digest(store->rules_digest)));
-}
-
 void tv_store_begin(tv_store *store) {
     /* Writing to a damaged file could spoil what can still be saved from it. */
     store->has_failed = store->is_damaged;
     store->present_verdict_id = 0;
     store->pending = store->committed;
     tv_store_change(store, "BEGIN IMMEDIATE", TV_NO_PARAMETERS);
-    if (!store->pending.run_id)
-        put_run(store);
+    tv_store_put_runs(store);
 }
 
 bool tv_store_finish(tv_store *store) {
     tv_store_change(store, "COMMIT", TV_NO_PARAMETERS);
     if (store->has_failed && !sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-    if (!store->has_failed)
+    if (!store->has_failed) {
         store->committed = store->pending;
+        tv_run_free(store->unwritten_runs);
+        store->unwritten_runs = NULL;
+    }
 
     pthread_mutex_lock(&store->lock);
     tv_store_statistics *statistics = &store->statistics;
@@ -128,12 +112,6 @@ bool tv_store_commit(tv_store *store, tv_error *error) {
     tv_store_set_fault(store, TV_FAULT_WRITING, error->message);
     store->upkeep.owns_fault = false;
     return false;
-}
-
-void tv_store_set_rules(tv_store *store, const uint8_t *rules_digest) {
-    if (memcmp(store->rules_digest, rules_digest, sizeof store->rules_digest) != 0)
-        store->committed.run_id = 0;
-    memcpy(store->rules_digest, rules_digest, sizeof store->rules_digest);
 }
 
 void tv_store_save_state(tv_store *store, int64_t shipped_serial) {

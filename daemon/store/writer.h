@@ -20,7 +20,7 @@ typedef enum tv_store_fault {
 
 /* What a failed commit takes back. */
 typedef struct tv_ledger {
-    int64_t run_id; /* 0 until the row of this run is written */
+    int64_t run_id; /* the latest */
     int64_t last_serial;
     int64_t uses;
     int64_t verdicts;
@@ -38,7 +38,7 @@ struct tv_store {
     tv_farm *farm;
     int64_t max_age_us;
     int64_t max_bytes;
-    uint8_t rules_digest[TENSORVET_DIGEST_SIZE];
+    tv_run *unwritten_runs;
     struct {
         const char *sql;
         sqlite3_stmt *prepared;
@@ -67,7 +67,8 @@ struct tv_store {
         bool owns_fault;
     } upkeep;
 
-    pthread_mutex_t lock; /* of these two */
+    pthread_mutex_t lock; /* of these three */
+    tv_run *added_runs;
     tv_store_statistics statistics;
     int64_t published_serial;
 };
@@ -83,6 +84,8 @@ int64_t tv_store_integer(tv_store *store, const char *sql, tv_parameters paramet
 bool tv_store_change(tv_store *store, const char *sql, tv_parameters parameters);
 
 int64_t tv_store_next_serial(tv_store *store);
+/* Writes the runs that are not yet committed. */
+void tv_store_put_runs(tv_store *store);
 /* tv_store_commit() without its effect on the faults. The cause of a failure is store->error. */
 bool tv_store_finish(tv_store *store);
 void tv_store_set_fault(tv_store *store, tv_store_fault fault, const char *text);

@@ -48,7 +48,23 @@ CREATE TABLE runs (
     time_us bigint NOT NULL,
     version text NOT NULL,
     rules_digest bytea NOT NULL,
+    site_rules text,
     UNIQUE (host_id, token)
+);
+
+CREATE TABLE rule_files (
+    host_id integer,
+    rules_digest bytea,
+    content_digest bytea NOT NULL,
+    op_type text NOT NULL,
+    name text,
+    PRIMARY KEY (rules_digest, host_id)
+);
+
+-- By their SHA-256, so that all hosts share one copy.
+CREATE TABLE rule_contents (
+    digest bytea PRIMARY KEY,
+    content bytea NOT NULL
 );
 
 -- Hosts share a row only if they sent the very same content, so none can speak for another.
@@ -237,11 +253,12 @@ BEGIN
     -- The lock makes a host's batches take turns, should one from a lost connection still run.
     SELECT id INTO STRICT host FROM hosts WHERE name = session_user FOR UPDATE;
 
-    INSERT INTO runs (host_id, token, serial, shipped_serial, time_us, version, rules_digest)
+    INSERT INTO runs (host_id, token, serial, shipped_serial, time_us, version, rules_digest,
+                      site_rules)
     SELECT host, decode(r.token, 'hex'), r.id, r.id - 1, r.time_us, r.version,
-           decode(r.rules_digest, 'hex')
+           decode(r.rules_digest, 'hex'), r.site_rules
     FROM jsonb_to_recordset(batch -> 'runs')
-         AS r (id bigint, token text, time_us bigint, version text, rules_digest text)
+         AS r (id bigint, token text, time_us bigint, version text, rules_digest text, site_rules text)
     ON CONFLICT DO NOTHING;
     SELECT jsonb_object_agg(r.id, (SELECT id FROM runs
                                    WHERE host_id = host AND token = decode(r.token, 'hex')))
@@ -253,6 +270,18 @@ BEGIN
     END IF;
     UPDATE runs SET shipped_serial = greatest(shipped_serial, (batch -> 'through')::bigint)
     WHERE id = run.id;
+
+    WITH files AS (
+        SELECT decode(f.rules_digest, 'hex') AS rules_digest, f.op_type, f.name,
+               decode(f.content, 'hex') AS content
+        FROM jsonb_to_recordset(batch -> 'rule_files')
+             AS f (rules_digest text, op_type text, name text, content text)
+    ), with_contents AS (
+        INSERT INTO rule_contents SELECT sha256(content), content FROM files
+        ORDER BY 1 ON CONFLICT DO NOTHING
+    )
+    INSERT INTO rule_files SELECT host, rules_digest, sha256(content), op_type, name FROM files
+    ON CONFLICT DO NOTHING;
 
     verdict_ids := add_verdicts(batch -> 'verdicts', host);
 
@@ -309,7 +338,7 @@ SELECT h.name AS host, u.serial AS use_id, time_of(u.time_us) AS time, u.time_us
        (SELECT string_agg(rule, ' ' ORDER BY position)
         FROM failures WHERE verdict_id = u.verdict_id) AS failed_rules,
        (SELECT string_agg(action || ':' || coalesce(selector, ''), ' ' ORDER BY position)
-        FROM overrides WHERE verdict_id = u.verdict_id) AS overrides
+        FROM overrides WHERE verdict_id = u.verdict_id) AS overrides, r.version
 FROM uses u
 LEFT JOIN verdicts v ON v.id = u.verdict_id
 LEFT JOIN runs r ON r.id = u.run_id
@@ -326,11 +355,19 @@ SELECT verdict_id, action, selector FROM overrides;
 
 CREATE VIEW audit_runs AS
 SELECT h.name AS host, time_of(time_us) AS time, time_us, version,
-       encode(rules_digest, 'hex') AS rules_digest
+       encode(rules_digest, 'hex') AS rules_digest, site_rules
 FROM runs r JOIN hosts h ON h.id = r.host_id;
 
+-- A host is retired by dropping its role.
 CREATE VIEW audit_hosts AS
-SELECT DISTINCT ON (host) * FROM audit_runs ORDER BY host, time_us DESC;
+SELECT DISTINCT ON (host) * FROM audit_runs WHERE host IN (SELECT rolname FROM pg_roles)
+ORDER BY host, time_us DESC;
+
+CREATE VIEW audit_rule_files AS
+SELECT h.name AS host, encode(f.rules_digest, 'hex') AS rules_digest, f.op_type, f.name, c.content
+FROM rule_files f
+JOIN hosts h ON h.id = f.host_id
+JOIN rule_contents c ON c.digest = f.content_digest;
 
 CREATE VIEW audit_disagreements AS
 SELECT key, host, verdict_id, time, time_us, verdict, failed_rules FROM audit_verdicts
@@ -358,8 +395,8 @@ GRANT SELECT ON versions TO tensorvet_daemon, tensorvet_auditor;
 GRANT EXECUTE ON FUNCTION resume, has_description, add_description, add_batch TO tensorvet_daemon;
 GRANT EXECUTE ON FUNCTION time_of TO tensorvet_auditor;
 GRANT SELECT ON audit_uses, audit_verdicts, audit_failures, audit_diagnostics, audit_overrides,
-                audit_runs, audit_hosts, audit_disagreements, audit_prunings, audit_encodings,
-                audit_pieces
+                audit_runs, audit_hosts, audit_rule_files, audit_disagreements, audit_prunings,
+                audit_encodings, audit_pieces
 TO tensorvet_auditor;
 
 COMMIT;

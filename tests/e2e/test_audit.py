@@ -7,6 +7,7 @@ import os
 import pty
 import pwd
 import shutil
+import signal
 import subprocess
 import tempfile
 import threading
@@ -17,7 +18,7 @@ import pytest
 
 from e2e.record import ask, audit, audit_json, small_graphs, sql, tamper
 from e2e.wire import Client, chain
-from harness import BUILD, Daemon, check, environment
+from harness import BUILD, Daemon, check, environment, tensorvet, wait_until
 
 RULES = """\
 op: Tile
@@ -90,7 +91,7 @@ def test_a_use_says_who_was_told_what(record):
         "host": os.uname().nodename, "uid": os.getuid(), "build": "4711", "key": told["key"], "cache": "miss",
         "answers": 1, "kind": "op", "op_type": "Tile", "target": None, "name": "large", "file": "model.py",
         "line": 128, "verdict": "invalid", "failed_rules": ["tile.rows.limit"], "overrides": [],
-        "rules_digest": told["rules_digest"]}
+        "rules_digest": told["rules_digest"], "version": tensorvet("--version").stdout.split()[-1]}
 
 
 EVERYONE = "again large medium net small waived"
@@ -205,8 +206,36 @@ def test_replay_lists_what_changes_and_the_builds_that_relied_on_it(record, fold
 
     [lifted] = audit_json(*replay, rules_with_limit(folder, 256), status=1)
     assert (lifted["was"], lifted["now"], lifted["rules_removed"]) == ("invalid", "valid", ["tile.rows.limit"])
-    without_rules = audit_json("replay", "--db", record.db, status=1)
+    (folder / "none").mkdir()
+    without_rules = audit_json(*replay, folder / "none", status=1)
     assert sorted(found["now"] for found in without_rules) == ["error", "unknown", "unknown", "unknown"]
+
+
+def test_the_record_keeps_the_sites_rules_and_replays_with_the_latest(folder):
+    rules = rules_with_limit(folder, 64)
+    with Daemon(folder, "--rules", rules) as daemon:
+        [told] = daemon.check([tile(48, "medium")])
+        same = audit("replay", "--db", daemon.db)
+        assert "the 1 site rule file" in same.stderr and "whereas" not in same.stderr
+        (rules / "tile.yaml").write_text(RULES.replace("LIMIT", "32"))
+        daemon.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: len(sql(daemon.db, "SELECT * FROM audit_runs")) == 2, "the reload")
+    with daemon:
+        shutil.rmtree(rules)
+
+    [changed] = audit_json("replay", "--db", daemon.db, status=1)
+    assert changed["message"] == "rows is 48, expected at most 32"
+    assert sql(daemon.db, "SELECT content FROM audit_verdicts JOIN audit_rule_files USING (rules_digest)") == [
+        (RULES.replace("LIMIT", "64").encode(),)]
+    assert sql(daemon.db, "SELECT op_type FROM audit_rule_files") == [("Tile",)] * 2
+    assert f"rule file     {rules}/tile.yaml\n" in audit("show", told["key"], "--db", daemon.db).stdout
+
+
+def test_a_renamed_host_is_one_host_and_replay_tells_of_another_release(record, folder):
+    db = record.copy(folder, """
+        INSERT INTO runs SELECT 99, token, time_us, 'new', '0.9', zeroblob(32), site_rules FROM runs""")
+    assert [host["host"] for host in audit_json("hosts", "--db", db)] == ["new"]
+    assert "whereas new last ran 000000000000 of tensorvetd 0.9" in audit("replay", "--db", db).stderr
 
 
 @pytest.mark.parametrize("script, cause", [

@@ -263,6 +263,21 @@ def test_hosts_with_other_rules_or_answers_are_shown(farm):
     assert corrupt["finding"] == "corrupt" and [build["host"] for build in corrupt["builds"]] == ["build-3"]
     assert {use["host"] for use in audit_json("--host", "build-2", *farm.auditor)} == {"build-2"}
     assert [use["cache"] for use in audit_json("--host", "build-1", *farm.auditor)] == ["miss", "miss"]
+    assert farm.rows("SELECT host, op_type, convert_from(content, 'UTF8') FROM audit_rule_files") == [
+        ("build-2", "Mine", (rules / "mine.yaml").read_text())]
+    assert audit("replay", "--host", "build-2", *farm.auditor).stderr == (
+        "tensorvet: note: replaying with the 1 site rule file that build-2 last loaded\n")
+    assert not audit("replay", "--verdict", "unknown", *farm.auditor).stderr
+
+
+def test_a_retired_host_leaves_the_hosts_and_keeps_its_record(farm):
+    farm.server.add_role("old", "daemon")
+    with farm.daemon("old") as daemon:
+        keys = ask(daemon, [chain(2)])
+        farm.wait_for_copy(daemon)
+    assert farm.rows("SELECT host FROM audit_hosts") == [("old",)]
+    farm.server.execute("postgres", 'DROP ROLE "old"')
+    assert not farm.rows("SELECT host FROM audit_hosts") and listed_keys(*farm.auditor) == keys
 
 
 def test_roles_can_only_add_as_themselves_or_only_read(farm):

@@ -25,9 +25,13 @@ static tv_store *store;
 static tv_error error;
 static int64_t now;
 
+static tv_run *new_run(void) {
+    return tv_run_new(rules, (tv_text_files){0}, &error);
+}
+
 static void reopen(void) {
     tv_store_close(store);
-    store = tv_store_open(&options, &error);
+    store = tv_store_open(&options, new_run(), &error);
     ck_assert_msg(store, "%s", error.message);
 }
 
@@ -37,8 +41,7 @@ static void set_up(void) {
     ck_assert_ptr_nonnull(mkdtemp(folder));
     snprintf(path, sizeof path, "%s/db", folder);
     rules = tv_rule_set_new((tv_text_files){0}, &error);
-    options = (tv_store_options){
-        .path = path, .rules_digest = tv_rule_set_digest(rules), .max_age_seconds = 86400};
+    options = (tv_store_options){.path = path, .max_age_seconds = 86400};
     store = NULL;
     now = tv_store_now();
     reopen();
@@ -247,18 +250,6 @@ START_TEST(no_limits_prune_nothing)
 }
 END_TEST
 
-START_TEST(each_change_of_rules_is_a_run)
-{
-    tv_store_set_rules(store, options.rules_digest);
-    maintain_at(now);
-    ck_assert_int_eq(number("SELECT count(*) FROM audit_runs"), 1);
-    tv_store_set_rules(store, (uint8_t[TENSORVET_DIGEST_SIZE]){0xab});
-    maintain_at(now);
-    ck_assert_int_eq(number("SELECT count(*) FROM audit_runs"), 2);
-    ck_assert_int_eq(number("SELECT sum(rules_digest LIKE 'ab00%') FROM audit_hosts"), 1);
-}
-END_TEST
-
 static bool upgrade_with(const char *sql) {
     size_t count = tv_migrations.count;
     tv_text_file *files = TV_NEW(test_arena, tv_text_file, count + 1);
@@ -279,7 +270,7 @@ START_TEST(a_migration_is_all_or_nothing_and_shuts_older_releases_out)
     ck_assert_int_eq(number("PRAGMA user_version"), (int64_t)tv_migrations.count);
     ck_assert(upgrade_with("ALTER TABLE uses ADD COLUMN added INTEGER DEFAULT 7"));
     ck_assert_int_eq(number("SELECT sum(added) FROM uses"), 7);
-    ck_assert_ptr_null(tv_store_open(&options, &error));
+    ck_assert_ptr_null(tv_store_open(&options, new_run(), &error));
     ck_assert_ptr_nonnull(strstr(error.message, "newer tensorvet"));
 }
 END_TEST
@@ -316,7 +307,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, age_prunes_in_steps_and_spares_what_was_used_since);
     tcase_add_test(tests, size_prunes_the_oldest_and_no_more_than_it_must);
     tcase_add_test(tests, no_limits_prune_nothing);
-    tcase_add_test(tests, each_change_of_rules_is_a_run);
     tcase_add_test(tests, a_migration_is_all_or_nothing_and_shuts_older_releases_out);
     tcase_add_test(tests, durations_and_sizes_are_read_as_typed);
 }

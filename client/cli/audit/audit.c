@@ -73,7 +73,8 @@ static const struct argp_option options[] = {
     {NULL, 0, NULL, 0, "Others:", 3},
     {"format", OPTION_FORMAT, "FORMAT", 0, "text, json (one object a line) or csv"},
     {"limit", OPTION_LIMIT, "N", 0, "list: the latest N uses; summary: the top N; 0: all"},
-    {"rules", OPTION_RULES, "DIR", 0, "replay: with the site rules of this directory"},
+    {"rules", OPTION_RULES, "DIR", 0,
+     "replay: with the site rules of this directory, not those that the daemon last loaded"},
     {"description", OPTION_DESCRIPTION, NULL, 0, "show: only the description, as JSON"},
     {0},
 };

@@ -32,11 +32,12 @@ static const audit_column use_columns[] = {
     {"failed_rules", "FAILED RULES", COLUMN_WORDS},
     {"overrides", NULL, COLUMN_WORDS},
     {"rules_digest"},
+    {"version"},
 };
 
 static const char select_uses[] =
     "SELECT time_us, last_time_us, host, uid, pid, tool, build, key, cache, answers, kind, op_type,"
-    " target, name, file, line, verdict, failed_rules, overrides, rules_digest"
+    " target, name, file, line, verdict, failed_rules, overrides, rules_digest, version"
     " FROM audit_uses u WHERE true";
 
 /* Where the latest uses start: at a time, less the first few that have that very time. */

@@ -3,8 +3,8 @@
 
 #include "cli/audit/audit.h"
 #include "cli/audit/recheck.h"
+#include "cli/audit/todays_rules.h"
 #include "cli/audit/totals.h"
-#include "host/files.h"
 
 /* A finding's columns, then those of one of its builds. */
 static const audit_column columns[] = {
@@ -153,19 +153,9 @@ static void print_findings(replay *job) {
     }
 }
 
-static void free_rules(void *rules) {
-    tv_rule_set_free(rules);
-}
-
 int audit_replay(const audit_request *request) {
     tv_arena *arena = request->arena;
-    tv_error error;
-    tv_rule_set *rules = tv_load_rules(request->rules_directory, &error);
-    if (!rules)
-        tv_raise(arena, error.code, "%s", error.message);
-    tv_arena_defer(arena, free_rules, rules);
-
-    replay job = {request, rules, tv_arena_scratch(arena), {.arena = arena}};
+    replay job = {request, load_todays_rules(request), tv_arena_scratch(arena), {.arena = arena}};
     examine_all(&job);
     print_findings(&job);
     size_t changed = job.counts[RECHECK_CHANGED];

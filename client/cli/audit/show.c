@@ -23,12 +23,13 @@ static const audit_column recipient_columns[] = {
     {"name", "NAME"},
     {"file", "FILE"},
     {"line", "LINE"},
+    {"version", "VERSION"},
 };
 
 static tv_rows fetch_recipients(const audit_walk *walk) {
     return fetch_window(walk,
                         "SELECT time_us, last_time_us, host, uid, pid, tool, build, cache, answers,"
-                        " name, file, line FROM audit_uses u WHERE true",
+                        " name, file, line, version FROM audit_uses u WHERE true",
                         "ORDER BY time_us, use_id");
 }
 
@@ -66,13 +67,14 @@ static void print_json(shown *it) {
 }
 
 static void append_facts(tv_buffer *out, const audit_source *source, tv_datum id) {
-    static const char *const labels[] = {"key",          "verdict",   "rules digest",
-                                         "kind",         "op",        "target",
-                                         "failed rules", "overrides", "not checked"};
+    static const char *const labels[] = {"key",       "verdict",    "rules digest", "rule file",
+                                         "kind",      "op",         "target",       "failed rules",
+                                         "overrides", "not checked"};
     tv_rows rows =
         fetch_sql(out->arena, source,
-                  "SELECT key, verdict, rules_digest, kind, op_type, target, failed_rules,"
-                  " overrides, not_checked, time_us, host FROM audit_verdicts"
+                  "SELECT key, verdict, rules_digest, (SELECT min(name) FROM audit_rule_files"
+                  "  WHERE rules_digest = v.rules_digest), kind, op_type, target, failed_rules,"
+                  " overrides, not_checked, time_us, host FROM audit_verdicts v"
                   " WHERE verdict_id = ? ORDER BY time_us LIMIT 1",
                   TV_PARAMETERS(id));
     if (!rows.count)

@@ -12,7 +12,17 @@ CREATE TABLE runs (
     time_us INTEGER NOT NULL,
     host TEXT NOT NULL,
     version TEXT NOT NULL,
-    rules_digest BLOB NOT NULL
+    rules_digest BLOB NOT NULL,
+    site_rules TEXT -- the digests of its rule_files
+) STRICT;
+
+-- The site's, never the built-in ones. Like the runs, they are not pruned.
+CREATE TABLE rule_files (
+    rules_digest BLOB PRIMARY KEY, -- as the verdicts that it decides have it
+    run_id INTEGER NOT NULL, -- the first to load it
+    op_type TEXT NOT NULL,
+    name TEXT,
+    content BLOB NOT NULL
 ) STRICT;
 
 CREATE TABLE verdicts (
@@ -160,7 +170,7 @@ SELECT r.host, u.id AS use_id,
        v.kind, v.op_type, v.target, v.verdict, lower(hex(v.rules_digest)) AS rules_digest,
        (SELECT group_concat(rule, ' ') FROM failures WHERE verdict_id = v.id) AS failed_rules,
        (SELECT group_concat(action || ':' || coalesce(selector, ''), ' ')
-        FROM overrides WHERE verdict_id = v.id) AS overrides
+        FROM overrides WHERE verdict_id = v.id) AS overrides, r.version
 FROM uses u
 LEFT JOIN verdicts v ON v.id = u.verdict_id
 LEFT JOIN runs r ON r.id = u.run_id
@@ -177,13 +187,18 @@ SELECT verdict_id, action, selector FROM overrides;
 
 CREATE VIEW audit_runs AS
 SELECT host, strftime('%Y-%m-%dT%H:%M:%SZ', time_us / 1000000, 'unixepoch') AS time, time_us,
-       version, lower(hex(rules_digest)) AS rules_digest
+       version, lower(hex(rules_digest)) AS rules_digest, site_rules
 FROM runs;
 
+-- One database is one host, whatever names that has had.
 CREATE VIEW audit_hosts AS
 SELECT host, strftime('%Y-%m-%dT%H:%M:%SZ', time_us / 1000000, 'unixepoch') AS time, time_us,
-       version, lower(hex(rules_digest)) AS rules_digest
-FROM runs WHERE id IN (SELECT max(id) FROM runs GROUP BY host);
+       version, lower(hex(rules_digest)) AS rules_digest, site_rules
+FROM runs WHERE id = (SELECT max(id) FROM runs);
+
+CREATE VIEW audit_rule_files AS
+SELECT r.host, lower(hex(f.rules_digest)) AS rules_digest, f.op_type, f.name, f.content
+FROM rule_files f LEFT JOIN runs r ON r.id = f.run_id;
 
 -- One database holds one verdict for a key. Only a farm has rows here.
 CREATE VIEW audit_disagreements AS

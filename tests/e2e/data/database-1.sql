@@ -11,10 +11,19 @@ CREATE TABLE runs (
     time_us INTEGER NOT NULL,
     host TEXT NOT NULL,
     version TEXT NOT NULL,
-    rules_digest BLOB NOT NULL
+    rules_digest BLOB NOT NULL,
+    site_rules TEXT -- the digests of its rule_files
 ) STRICT;
-INSERT INTO runs VALUES(1,X'f21012f2147c77c2d7272dd67e364bc9',1798208301666714,'build-1','1.0.0',X'4561e1b7c6b20057c9dde06cc5b89790eb62184aa57e900a180729f8b3e6efa4');
-INSERT INTO runs VALUES(4,X'48bcc5dc9319cc5659f6b6fde1f729bc',1798208302977616,'build-1','1.0.0',X'4561e1b7c6b20057c9dde06cc5b89790eb62184aa57e900a180729f8b3e6efa4');
+INSERT INTO runs VALUES(1,X'f21012f2147c77c2d7272dd67e364bc9',1798208301666714,'build-1','1.0.0',X'4561e1b7c6b20057c9dde06cc5b89790eb62184aa57e900a180729f8b3e6efa4','5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a');
+INSERT INTO runs VALUES(4,X'48bcc5dc9319cc5659f6b6fde1f729bc',1798208302977616,'build-1','1.0.0',X'4561e1b7c6b20057c9dde06cc5b89790eb62184aa57e900a180729f8b3e6efa4',NULL);
+CREATE TABLE rule_files (
+    rules_digest BLOB PRIMARY KEY, -- as the verdicts that it decides have it
+    run_id INTEGER NOT NULL, -- the first to load it
+    op_type TEXT NOT NULL,
+    name TEXT,
+    content BLOB NOT NULL
+) STRICT;
+INSERT INTO rule_files VALUES(X'5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a',1,'Mine','rules/mine.yaml',X'7b6f703a204d696e652c207072656669783a206d696e652c20696e707574733a207b783a207b7d7d7d');
 CREATE TABLE verdicts (
     id INTEGER PRIMARY KEY,
     key BLOB NOT NULL,
@@ -161,7 +170,7 @@ SELECT r.host, u.id AS use_id,
        v.kind, v.op_type, v.target, v.verdict, lower(hex(v.rules_digest)) AS rules_digest,
        (SELECT group_concat(rule, ' ') FROM failures WHERE verdict_id = v.id) AS failed_rules,
        (SELECT group_concat(action || ':' || coalesce(selector, ''), ' ')
-        FROM overrides WHERE verdict_id = v.id) AS overrides
+        FROM overrides WHERE verdict_id = v.id) AS overrides, r.version
 FROM uses u
 LEFT JOIN verdicts v ON v.id = u.verdict_id
 LEFT JOIN runs r ON r.id = u.run_id
@@ -174,12 +183,15 @@ CREATE VIEW audit_overrides AS
 SELECT verdict_id, action, selector FROM overrides;
 CREATE VIEW audit_runs AS
 SELECT host, strftime('%Y-%m-%dT%H:%M:%SZ', time_us / 1000000, 'unixepoch') AS time, time_us,
-       version, lower(hex(rules_digest)) AS rules_digest
+       version, lower(hex(rules_digest)) AS rules_digest, site_rules
 FROM runs;
 CREATE VIEW audit_hosts AS
 SELECT host, strftime('%Y-%m-%dT%H:%M:%SZ', time_us / 1000000, 'unixepoch') AS time, time_us,
-       version, lower(hex(rules_digest)) AS rules_digest
-FROM runs WHERE id IN (SELECT max(id) FROM runs GROUP BY host);
+       version, lower(hex(rules_digest)) AS rules_digest, site_rules
+FROM runs WHERE id = (SELECT max(id) FROM runs);
+CREATE VIEW audit_rule_files AS
+SELECT r.host, lower(hex(f.rules_digest)) AS rules_digest, f.op_type, f.name, f.content
+FROM rule_files f LEFT JOIN runs r ON r.id = f.run_id;
 CREATE VIEW audit_disagreements AS
 SELECT key, host, verdict_id, time, time_us, verdict, failed_rules FROM audit_verdicts WHERE 0;
 CREATE VIEW audit_prunings AS

@@ -1,0 +1,127 @@
+/* The runs: when which rules came into force, and the site's files among them. */
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "check/op/op_rules.h"
+#include "core/utf8.h"
+#include "store/writer.h"
+
+typedef struct {
+    uint8_t rules_digest[TENSORVET_DIGEST_SIZE];
+    const char *op_type;
+    const char *name;
+    tv_bytes content;
+} rule_file;
+
+struct tv_run {
+    tv_arena arena;
+    tv_run *next; /* of those that are not yet written */
+    int64_t time;
+    uint8_t rules_digest[TENSORVET_DIGEST_SIZE];
+    TV_VECTOR(rule_file) files;
+    const char *site_rules; /* the files' digests in hex, with spaces between */
+};
+
+typedef struct {
+    tv_run *run;
+    const tv_rule_set *rules;
+    tv_text_files site;
+} copying;
+
+static bool is_among(tv_text_files files, const char *name) {
+    for (size_t i = 0; i < files.count; i++)
+        if (tv_equal(files.at[i].name, name))
+            return true;
+    return false;
+}
+
+static void copy_files(void *argument) {
+    const copying *job = argument;
+    tv_arena *arena = &job->run->arena;
+    const tv_op_rules *ops = tv_rule_set_ops(job->rules);
+    tv_buffer digests = {.arena = arena};
+    for (size_t i = 0; i < tv_op_rules_count(ops); i++) {
+        tv_op_source op = tv_op_rules_at(ops, i);
+        if (!is_among(job->site, op.file.name))
+            continue;
+        rule_file file = {.op_type = tv_string(arena, op.type, strlen(op.type)),
+                          .name = tv_string(arena, op.file.name,
+                                            tv_utf8_prefix(op.file.name, strlen(op.file.name))),
+                          .content = {tv_copy(arena, op.file.text, op.file.size, 1), op.file.size}};
+        tv_description call = {.kind = TV_KIND_OP, .op = &(tv_op){.type = op.type}};
+        memcpy(file.rules_digest, tv_rule_set_digest_for(job->rules, &call),
+               sizeof file.rules_digest);
+        TV_PUSH(arena, job->run->files, file);
+        char digits[2 * TENSORVET_DIGEST_SIZE + 1];
+        tv_hex(file.rules_digest, sizeof file.rules_digest, digits);
+        tv_append_format(&digests, "%s%s", digests.size ? " " : "", digits);
+    }
+    job->run->site_rules = digests.size ? tv_buffer_string(&digests) : NULL;
+}
+
+tv_run *tv_run_new(const tv_rule_set *rules, tv_text_files site, tv_error *error) {
+    tv_run *run = malloc(sizeof *run);
+    if (!run) {
+        tv_fail(error, TENSORVET_NO_MEMORY, "out of memory");
+        return NULL;
+    }
+    *run = (tv_run){.arena = tv_arena_make(SIZE_MAX), .time = tv_store_now()};
+    memcpy(run->rules_digest, tv_rule_set_digest(rules), sizeof run->rules_digest);
+    if (tv_try(&run->arena, copy_files, &(copying){run, rules, site}, error))
+        return run;
+    tv_run_free(run);
+    return NULL;
+}
+
+void tv_run_free(tv_run *run) {
+    for (tv_run *next; run; run = next) {
+        next = run->next;
+        tv_arena_free(&run->arena);
+        free(run);
+    }
+}
+
+static void append(tv_run **list, tv_run *runs) {
+    while (*list)
+        list = &(*list)->next;
+    *list = runs;
+}
+
+void tv_store_add_run(tv_store *store, tv_run *run) {
+    pthread_mutex_lock(&store->lock);
+    append(&store->added_runs, run);
+    pthread_mutex_unlock(&store->lock);
+}
+
+static void put_run(tv_store *store, const tv_run *run) {
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    host[tv_utf8_prefix(host, strlen(host))] = '\0';
+    store->pending.run_id = tv_store_next_serial(store);
+    tv_datum id = tv_sql_integer(store->pending.run_id);
+    tv_store_change(store,
+                    "INSERT INTO runs (id, token, time_us, host, version, rules_digest, site_rules)"
+                    " VALUES (?, randomblob(16), ?, coalesce(?, ''), ?, ?, ?)",
+                    TV_PARAMETERS(id, tv_sql_integer(run->time), tv_sql_text(host),
+                                  tv_sql_text(TENSORVET_VERSION), tv_sql_digest(run->rules_digest),
+                                  tv_sql_text(run->site_rules)));
+    for (size_t i = 0; i < run->files.count; i++) {
+        const rule_file *file = &run->files.at[i];
+        tv_store_change(store,
+                        "INSERT INTO rule_files (rules_digest, run_id, op_type, name, content)"
+                        " VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                        TV_PARAMETERS(tv_sql_digest(file->rules_digest), id,
+                                      tv_sql_text(file->op_type), tv_sql_text(file->name),
+                                      tv_sql_blob(file->content.at, file->content.size)));
+    }
+}
+
+void tv_store_put_runs(tv_store *store) {
+    pthread_mutex_lock(&store->lock);
+    append(&store->unwritten_runs, store->added_runs);
+    store->added_runs = NULL;
+    pthread_mutex_unlock(&store->lock);
+    for (const tv_run *run = store->unwritten_runs; run; run = run->next)
+        put_run(store, run);
+}
