@@ -147,7 +147,7 @@ static void feed_preamble(tv_dump_reader *reader) {
     feed_piece(reader, (tv_bytes){reader->preamble + mark, reader->preamble_size - mark});
 }
 
-void tv_dump_feed(tv_dump_reader *reader, tv_bytes piece) {
+void tv_dump_feed_squeezed(tv_dump_reader *reader, tv_bytes piece) {
     const char *bytes = piece.at;
     size_t at = 0;
     while (reader->preamble_size < PREAMBLE_BYTES && at < piece.size) {
@@ -155,9 +155,15 @@ void tv_dump_feed(tv_dump_reader *reader, tv_bytes piece) {
         if (reader->preamble_size == PREAMBLE_BYTES)
             feed_preamble(reader);
     }
-    for (; at < piece.size; at += TV_SQUEEZE_BYTES) {
+    if (at < piece.size)
+        feed_piece(reader, (tv_bytes){bytes + at, piece.size - at});
+}
+
+void tv_dump_feed(tv_dump_reader *reader, tv_bytes piece) {
+    for (size_t at = 0; at < piece.size; at += TV_SQUEEZE_BYTES) {
         size_t size = piece.size - at < TV_SQUEEZE_BYTES ? piece.size - at : TV_SQUEEZE_BYTES;
-        feed_piece(reader, tv_squeeze(reader->squeezer, (tv_bytes){bytes + at, size}));
+        tv_bytes part = {(const char *)piece.at + at, size};
+        tv_dump_feed_squeezed(reader, tv_squeeze(reader->squeezer, part));
     }
 }
 

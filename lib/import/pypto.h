@@ -43,6 +43,8 @@ typedef struct tv_dump_reader tv_dump_reader;
  * truncated JSON raises "line N: cause", after which the reader is of no more use. */
 tv_dump_reader *tv_dump_begin(tv_arena *arena, int date);
 void tv_dump_feed(tv_dump_reader *reader, tv_bytes piece);
+/* The same for text that the caller has put through a tv_squeezer, on another thread perhaps. */
+void tv_dump_feed_squeezed(tv_dump_reader *reader, tv_bytes piece);
 tv_dump tv_dump_finish(tv_dump_reader *reader);
 
 typedef enum tv_dump_part {

@@ -5,6 +5,7 @@
 
 #include "core/limits.h"
 #include "import/json_number.h"
+#include "import/pypto_squeeze.h"
 
 typedef struct tv_dump_raw {
     tv_dtype dtype;
@@ -197,22 +198,12 @@ static void add_tensor(tv_function_reader *reader, const tv_json *value) {
     tv_graph_add_tensor(reader->builder, &row);
 }
 
-/* The rest is tuning and bookkeeping, which would only keep equal ops from sharing a spec. */
-static bool is_read_by_a_rule(const char *name) {
-    static const char *const fragments[] = {"INPLACE_IDX", "IS_DIST_COPY_OUT", "l1_to_l0_transpose",
-                                            "atomic", "ATOMIC"};
-    for (size_t i = 0; i < TV_COUNT(fragments); i++)
-        if (strstr(name, fragments[i]))
-            return true;
-    return false;
-}
-
 static tv_attrs free_attributes(tv_json_parser *parser, const tv_json *object) {
     TV_VECTOR(tv_attr) attrs = {0};
     if (object && object->type != TV_JSON_OBJECT)
         tv_json_mismatch(parser, object, "an object");
     TV_EACH_JSON (attr, object)
-        if (is_read_by_a_rule(attr->key))
+        if (tv_names_a_read_attribute((tv_bytes){attr->key, strlen(attr->key)}))
             TV_PUSH(parser->arena, attrs, tv_json_attr(parser, attr));
     return (tv_attrs){attrs.at, attrs.count};
 }

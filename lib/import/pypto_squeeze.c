@@ -10,10 +10,11 @@
 enum {
     WORD = sizeof(uint64_t),
     LONGEST_MEMBER = 1024,
-    REMEMBERED = 4
+    REMEMBERED = 16
 };
 
-/* How they start, as PyPTO writes them. Their first words differ. */
+/* How they start, as PyPTO writes them. Their first words differ. A member that has its default
+ * value counts as unread too. */
 static const char *const unread[] = {
     "\"kind\": ",
     "\"latency\": ",
@@ -25,11 +26,17 @@ static const char *const unread[] = {
     "\"tile\": ",
     "\"life_range\": ",
     "\"validshape\": ",
+    "\"symbol\": ",
+    "\"op_attr\": ",
+    "\"subgraphid\": -1,",
+    "\"mem_id\": -1,",
+    "\"nodetype\": 0,",
 };
 
 typedef struct {
     size_t size; /* with the comma or line break after it; 0 if the slot is free */
     size_t newlines;
+    bool is_read; /* after all: it holds a free attribute that a rule reads */
     char text[LONGEST_MEMBER];
 } member;
 
@@ -51,6 +58,15 @@ tv_squeezer *tv_squeezer_new(tv_arena *arena) {
     for (size_t i = 0; i < TV_COUNT(unread); i++)
         squeezer->first_words[i] = word_at(unread[i]);
     return squeezer;
+}
+
+bool tv_names_a_read_attribute(tv_bytes text) {
+    static const char *const fragments[] = {"INPLACE_IDX", "IS_DIST_COPY_OUT", "l1_to_l0_transpose",
+                                            "atomic", "ATOMIC"};
+    for (size_t i = 0; i < TV_COUNT(fragments); i++)
+        if (memmem(text.at, text.size, fragments[i], strlen(fragments[i])))
+            return true;
+    return false;
 }
 
 /* 0 if its end is out of reach, or is hard to tell. */
@@ -80,15 +96,16 @@ static const member *recall(tv_squeezer *squeezer, const char *text, size_t avai
         if (++key == TV_COUNT(unread))
             return NULL;
     member *slots = squeezer->seen[key];
-    for (const member *seen = slots; seen < slots + REMEMBERED; seen++)
-        if (seen->size && seen->size <= available && memcmp(text, seen->text, seen->size) == 0)
-            return seen;
+    for (const member *seen = slots; seen < slots + REMEMBERED && seen->size; seen++)
+        if (seen->size <= available && memcmp(text, seen->text, seen->size) == 0)
+            return seen->is_read ? NULL : seen;
     size_t start_size = strlen(unread[key]);
     bool is_unread = available >= start_size && memcmp(text, unread[key], start_size) == 0;
     size_t size = is_unread ? member_size(text, available) : 0;
     if (size) {
         member *slot = &slots[squeezer->misses[key]++ % REMEMBERED];
         slot->size = size;
+        slot->is_read = tv_names_a_read_attribute((tv_bytes){text, size});
         slot->newlines = tv_count_newlines(text, size - 1);
         memcpy(slot->text, text, size);
     }

@@ -16,4 +16,8 @@ tv_squeezer *tv_squeezer_new(tv_arena *arena);
 /* Takes the next piece, of TV_SQUEEZE_BYTES at most. The result is valid until the next call. */
 tv_bytes tv_squeeze(tv_squeezer *squeezer, tv_bytes piece);
 
+/* Whether the text names a free attribute that a rule reads. The rest are tuning and bookkeeping,
+ * which would only keep equal ops from sharing a spec. */
+bool tv_names_a_read_attribute(tv_bytes text);
+
 #endif

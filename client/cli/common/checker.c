@@ -1,5 +1,7 @@
 #include "cli/common/checker.h"
 
+#include <pthread.h>
+
 #include "cli/common/terminal.h"
 #include "core/limits.h"
 #include "host/files.h"
@@ -18,7 +20,11 @@ typedef struct {
 struct checker {
     tv_arena *arena;
     const check_options *options;
+    pthread_mutex_t rules_lock;
     tv_rule_set *rules;
+    tv_error rules_error;
+    pthread_t loader;
+    bool has_loader;
     lane *lanes;
     atomic_bool is_embedded;
 };
@@ -29,13 +35,24 @@ static void close_checker(void *argument) {
         tv_arena_free(&self->lanes[i].work);
         tensorvet_client_free(self->lanes[i].client);
     }
+    if (self->has_loader)
+        pthread_join(self->loader, NULL);
     tv_rule_set_free(self->rules);
 }
 
+/* Any thread. Loads the rules once, and returns them, or NULL with `rules_error` set. */
+static void *load_rules(void *argument) {
+    checker *self = argument;
+    pthread_mutex_lock(&self->rules_lock);
+    if (!self->rules && !self->rules_error.code)
+        self->rules = tv_load_rules(self->options->rules_directory, &self->rules_error);
+    pthread_mutex_unlock(&self->rules_lock);
+    return self->rules;
+}
+
 const tv_rule_set *checker_rules(checker *self) {
-    tv_error error;
-    if (!self->rules && !(self->rules = tv_load_rules(self->options->rules_directory, &error)))
-        tv_raise(self->arena, error.code, "%s", error.message);
+    if (!load_rules(self))
+        tv_raise(self->arena, self->rules_error.code, "%s", self->rules_error.message);
     return self->rules;
 }
 
@@ -80,16 +97,21 @@ checker *checker_open(tv_arena *arena, const check_options *options) {
     self->arena = arena;
     self->options = options;
     self->is_embedded = options->embedded;
+    self->rules_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     self->lanes = TV_NEW(arena, lane, options->jobs + 1);
     for (size_t i = 0; i <= options->jobs; i++)
         self->lanes[i].work = tv_arena_make(TV_MAX_CHECK_BYTES);
     tv_arena_defer(arena, close_checker, self);
     if (!options->embedded)
         open_daemon(self);
-    if (self->is_embedded || options->fallback)
+    /* A fault in site rules must show at once. The built-in ones can load while the input is read.
+     */
+    if (options->rules_directory)
         checker_rules(self);
+    else if (self->is_embedded)
+        self->has_loader = pthread_create(&self->loader, NULL, load_rules, self) == 0;
     for (size_t i = 0; self->is_embedded && i < options->overrides.count; i++)
-        tv_rule_set_require_selector(self->rules, arena, options->overrides.at[i].selector);
+        tv_rule_set_require_selector(checker_rules(self), arena, options->overrides.at[i].selector);
     return self;
 }
 
@@ -114,6 +136,8 @@ const tensorvet_result *failed_result(tv_arena *arena, const tv_error *error) {
 
 const tensorvet_result *checker_check_here(checker *self, size_t thread, tv_arena *into,
                                            tv_bytes description) {
+    if (!load_rules(self))
+        return failed_result(into, &self->rules_error);
     tv_arena *work = &self->lanes[thread].work;
     tv_error error;
     const tensorvet_result *result = tv_check_encoded(work, self->rules, description, &error);

@@ -3,6 +3,7 @@
 #include "cli/common/equal_files.h"
 #include "cli/common/fill_in.h"
 #include "cli/common/loop_bounds.h"
+#include "cli/common/read_ahead.h"
 #include "cli/common/stream.h"
 #include "cli/common/workers.h"
 #include "core/limits.h"
@@ -41,8 +42,9 @@ static tv_dump read_rest(tv_arena *arena, int date, int descriptor, tv_bytes hea
     tv_dump_reader *reader = tv_dump_begin(arena, date);
     if (head.size)
         tv_dump_feed(reader, head);
-    for (tv_buffer piece = {.arena = arena}; stream_read(descriptor, &piece); piece.size = 0)
-        tv_dump_feed(reader, tv_buffer_bytes(&piece));
+    if (!feed_with_read_ahead(arena, descriptor, reader))
+        for (tv_buffer piece = {.arena = arena}; stream_read(descriptor, &piece); piece.size = 0)
+            tv_dump_feed(reader, tv_buffer_bytes(&piece));
     return tv_dump_finish(reader);
 }
 

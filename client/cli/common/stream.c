@@ -9,9 +9,9 @@ enum {
     MAX_HELD_MIB = 2048
 };
 
-static _Noreturn void raise_errno(tv_arena *arena) {
+void stream_raise(tv_arena *arena, int error_number) {
     char cause[128];
-    tv_raise(arena, TENSORVET_UNAVAILABLE, "%s", strerror_r(errno, cause, sizeof cause));
+    tv_raise(arena, TENSORVET_UNAVAILABLE, "%s", strerror_r(error_number, cause, sizeof cause));
 }
 
 static void close_descriptor(void *descriptor) {
@@ -24,7 +24,7 @@ int stream_open(tv_arena *arena, const char *path) {
     int *descriptor = TV_NEW(arena, int, 1);
     *descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (*descriptor < 0)
-        raise_errno(arena);
+        stream_raise(arena, errno);
     tv_arena_defer(arena, close_descriptor, descriptor);
     return *descriptor;
 }
@@ -37,7 +37,7 @@ bool stream_read(int descriptor, tv_buffer *into) {
     char *room = tv_buffer_room(into, PIECE_BYTES);
     ssize_t got = TEMP_FAILURE_RETRY(read(descriptor, room, PIECE_BYTES));
     if (got < 0)
-        raise_errno(into->arena);
+        stream_raise(into->arena, errno);
     into->size += (size_t)got;
     return got > 0;
 }

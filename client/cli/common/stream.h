@@ -1,4 +1,4 @@
-/* Reading a file or a pipe piece by piece. Both functions raise the system's word for a failure. */
+/* Reading a file or a pipe piece by piece. The functions raise the system's word for a failure. */
 #ifndef TV_CLI_COMMON_STREAM_H
 #define TV_CLI_COMMON_STREAM_H
 
@@ -13,5 +13,7 @@ int stream_open(tv_arena *arena, const char *path);
 
 /* Appends what is there to read, at most PIECE_BYTES. False at the end. */
 bool stream_read(int descriptor, tv_buffer *into);
+
+_Noreturn void stream_raise(tv_arena *arena, int error_number);
 
 #endif
