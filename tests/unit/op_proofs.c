@@ -1,5 +1,5 @@
 /* Proofs about ops against brute force. A random op is one of the built-in examples with some of
- * its integers made to depend on symbols. TENSORVET_OP_PROOFS sets how many are tried. */
+ * its integers made to depend on symbols. TENSORVET_TEST_ROUNDS sets how many are tried. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -185,7 +185,7 @@ static void try_one(tv_arena *arena, const tv_program *program, tv_examples exam
 
 START_TEST(proofs_agree_with_brute_force)
 {
-    const char *wanted = getenv("TENSORVET_OP_PROOFS");
+    const char *wanted = getenv("TENSORVET_TEST_ROUNDS");
     long cases = wanted ? strtol(wanted, NULL, 10) : DEFAULT_CASES;
     tv_error error;
     tv_rule_set *rules = tv_rule_set_new((tv_text_files){0}, &error);
@@ -216,7 +216,7 @@ START_TEST(proofs_agree_with_brute_force)
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (getenv("TENSORVET_OP_PROOFS"))
+    if (getenv("TENSORVET_TEST_ROUNDS"))
         tcase_set_timeout(tests, 0);
     tcase_add_test(tests, proofs_agree_with_brute_force);
 }

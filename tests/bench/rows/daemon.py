@@ -141,7 +141,7 @@ def large_graphs():
         return lambda: statistics.median(program("send_graphs", daemon.socket, ops, next(numbers), count))
 
     with fresh_daemon() as daemon:
-        large, small = interleaved(seconds(1000000, 1), seconds(100000, 5), rounds=5)
+        large, small = interleaved(seconds(1000000, 1), seconds(100000, 5), rounds=11)
         peak = memory(daemon, "VmHWM")
     yield Row("A million-op graph through the daemon", f"{large * 1e3:.0f} ms", f"100,000 ops: {small * 1e3:.1f} ms",
               large / small, "x its time", at_most=13)
