@@ -134,6 +134,7 @@ void tv_vet_reduce_operands(tv_inspection *in, uint32_t op) {
     tv_vet_accumulator_operands(in, op);
 }
 
+/* PyPTO compares the plain numbers, so it rejects a dynamic axis of the target too. */
 void tv_vet_atomic_shape(tv_inspection *in, uint32_t op) {
     uint32_t input, output;
     if (!both_ends(in, op, &input, &output))
@@ -141,12 +142,8 @@ void tv_vet_atomic_shape(tv_inspection *in, uint32_t op) {
     tv_dims update = shape_of(in, input);
     tv_dims target = shape_of(in, output);
     bool fits = target.count >= update.count;
-    for (size_t i = 0; fits && i < update.count; i++) {
-        if (target.at[i].value == -1 || update.at[i].value == -1)
-            tv_report_not_checked(in->context, in->rule->id);
-        else
-            fits = target.at[i].value >= update.at[i].value;
-    }
+    for (size_t i = 0; fits && i < update.count; i++)
+        fits = target.at[i].value >= update.at[i].value;
     if (!fits)
         TV_FAULT(in, at_output(op, 0), "{} updates {}, which is {}, with {}, which is {}", OP(op),
                  TENSOR(output), DIMS(target), TENSOR(input), DIMS(update));

@@ -208,7 +208,7 @@ RULE("graph.atomic.operands", ERROR, BEFORE(ProcessAtomic), EACH_OP(TV_OP_ATOMIC
      "An ATOMIC_RMW has an input, and all its operands are in DEVICE_DDR.",
      "store the update in DEVICE_DDR first, and keep the target there")
 RULE("graph.atomic.shape", ERROR, BEFORE(ProcessAtomic), EACH_OP(TV_OP_ATOMIC_RMW, tv_vet_atomic_shape),
-     "The update of an ATOMIC_RMW fits into its target.",
+     "The update of an ATOMIC_RMW fits into its target. As in PyPTO, an extent of -1 is less than any other.",
      "enlarge the target, or check that input and output are not swapped")
 RULE("graph.atomic.offset", ERROR, BEFORE(ProcessAtomic), EACH_OP(TV_OP_ATOMIC_RMW, tv_vet_atomic_offset),
      "An ATOMIC_RMW has an assemble attribute whose offset is not negative.",
