@@ -96,6 +96,26 @@ def test_a_fault_before_the_first_pass_is_the_front_ends(folder):
     assert (fault["pass"], fault["origin"], "from" in fault) == (None, "between", False)
 
 
+def test_the_pass_that_ends_an_exemption_is_not_blamed_for_what_then_shows(folder):
+    def start_as_shell(f):
+        f.keys.update(graphtype=dumps.TENSOR_GRAPH, functype=dumps.DYNAMIC)
+        drop_producer(f)
+
+    compile_kernel(folder, {-1: start_as_shell, 5: lambda f: f.keys.update(graphtype=dumps.TILE_GRAPH)})
+    assert culprits(folder) == [("front end", UNDEFINED)]
+
+
+def test_an_access_that_cannot_be_checked_does_not_hide_the_pass_that_broke_another(folder):
+    def transpose(f):
+        f.op("L1_TO_L0Bt", f.inputs, [f.tensor()], dumps.copy(False, [0, 0], [64, 16], [16, 64], [64, 16]))
+
+    def overrun(f):
+        f.ops[0]["attr"] = dumps.window([1, 0], [16, 64])
+
+    compile_kernel(folder, {1: transpose, 6: overrun})
+    assert culprits("--prove", folder) == [(PASSES[6], "access.out_of_bounds")]
+
+
 def test_each_fault_has_its_own_pass(folder):
     compile_kernel(folder, {1: drop_producer, 3: forget_offset, 5: renumber, 7: read_garbage})
     assert culprits(folder) == [(PASSES[1], UNDEFINED), (PASSES[3], "graph.view.dyn_offset"),

@@ -56,7 +56,9 @@ static state state_of(const search *find, const snapshot **timeline, size_t at, 
         return FAILS;
     /* A bad reference keeps all other rules from running. */
     bool is_hidden = has_rule(graph->broken, "graph.ref") && !tv_rule_selected(rule, "graph.ref");
-    return is_hidden || has_rule(graph->not_checked, rule) ? NOT_KNOWN : HOLDS;
+    /* Most graphs have some access that cannot be checked, and that hides no other. */
+    bool is_skipped = has_rule(graph->not_checked, rule) && !tv_rule_selected(rule, "access");
+    return is_hidden || is_skipped ? NOT_KNOWN : HOLDS;
 }
 
 static void name_origin(fault *found) {
@@ -182,7 +184,8 @@ static void trace(search *find, size_t now, const snapshot *graph, const tensorv
             found.old_graph = timeline[at];
         }
     }
-    if (earliest < now && steps[now].place->stage.when == TV_AFTER) {
+    if (earliest < now && steps[now].place->stage.when == TV_AFTER &&
+        !timeline[now - 1]->is_exempt) {
         found.was_left = true;
         found.before = &steps[now - 1];
         found.old_graph = timeline[now - 1];

@@ -2,12 +2,14 @@
 
 #include <stdlib.h>
 
+#include "check/graph/pipeline.h"
 #include "wire/wire.h"
 
 typedef struct {
     tv_strings broken;
     size_t output_count;
     tensorvet_location loc;
+    bool is_exempt;
 } inspection;
 
 /* Most rules apply at one stage only, long after the pass that made the fault. So each graph is
@@ -18,6 +20,11 @@ const void *history_inspect(history *past, size_t thread, tv_arena *into,
     tv_graph graph = *function->graph;
     graph.has_checks = true;
     graph.checks = (tv_strings){&all_rules, 1};
+    /* ExpandFunction ends a control shell's exemption, but does not make the faults that then show.
+     */
+    bool is_exempt = tv_is_control_shell(graph.dump);
+    tv_dump_facts ordinary = {0};
+    graph.dump = is_exempt ? &ordinary : graph.dump;
     tv_description probe = {TV_KIND_GRAPH, .graph = &graph, .target = function->target};
 
     tv_arena *scratch = tv_arena_scratch(into);
@@ -26,6 +33,7 @@ const void *history_inspect(history *past, size_t thread, tv_arena *into,
     const tensorvet_result *result =
         checker_check_here(past->run->checker, thread, scratch, tv_buffer_bytes(&encoded));
     inspection *found = TV_NEW(into, inspection, 1);
+    found->is_exempt = is_exempt;
     found->output_count = graph.outputs.count;
     found->loc = (tensorvet_location){copy_of(into, graph.loc.file), graph.loc.line};
     found->broken =
@@ -58,6 +66,7 @@ static snapshot snapshot_of(tv_arena *arena, const outcome *item) {
         .output_count = found->output_count,
         .loc = {copy_of(arena, found->loc.file ? found->loc.file : ""), found->loc.line},
         .has_omitted = result->omitted != 0,
+        .is_exempt = found->is_exempt,
     };
     for (size_t i = 0; i < graph.sightings.count; i++)
         graph.sightings.at[i] = sighting_copy(arena, sighting_in(item, i));

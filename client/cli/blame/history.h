@@ -17,6 +17,7 @@ typedef struct snapshot {
     size_t output_count;
     tensorvet_location loc;
     bool has_omitted;
+    bool is_exempt; /* from all but graph.ref.* */
 } snapshot;
 
 /* A function before or after one pass: the function itself, its root and its leaves. */

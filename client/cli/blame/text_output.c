@@ -24,7 +24,7 @@ static const char *culprit_of(tv_arena *arena, const fault *found) {
     case ORIGIN_UNKNOWN:
         break;
     }
-    return "no pass that left a dump";
+    return "an unknown pass: only a file outside the chain of passes has the fault";
 }
 
 static void print_changes(printer *out, const changes *near) {

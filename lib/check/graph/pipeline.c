@@ -14,3 +14,9 @@ int tv_hook_of(tv_stage stage) {
     int pass = stage.when ? (int)tv_pass_named(stage.pass) : TV_NO_PASS;
     return pass ? 2 * pass + (stage.when == TV_AFTER) : 0;
 }
+
+bool tv_is_control_shell(const tv_dump_facts *dump) {
+    return dump &&
+           (dump->graph_type == TV_ENTRY_GRAPH ||
+            (dump->graph_type == TV_TENSOR_GRAPH && dump->function_type == TV_DYNAMIC_FUNCTION));
+}

@@ -2,16 +2,6 @@
 
 #include "core/nearest.h"
 
-/* PyPTO's numbers for graphtype and functype. */
-enum {
-    TENSOR_GRAPH = 0,
-    TILE_GRAPH = 1,
-    LEAF_GRAPH = 3,
-    ENTRY_GRAPH = 5,
-    DYNAMIC_FUNCTION = 2,
-    LOOP_BODY = 4
-};
-
 static const char *const groups[] = {"base", "stage", "extra"};
 
 static bool names(tv_strings selectors, const char *group) {
@@ -99,19 +89,13 @@ void tv_require_known_names(tv_inspection *in) {
         require_selector(in->scratch, ids, at_entry("skip", i), graph->skip.at[i]);
 }
 
-/* Its CALLs read tensors that no op writes, so only its references can be checked. */
-static bool is_control_shell(const tv_dump_facts *dump) {
-    return dump && (dump->graph_type == ENTRY_GRAPH ||
-                    (dump->graph_type == TENSOR_GRAPH && dump->function_type == DYNAMIC_FUNCTION));
-}
-
 /* A tile graph goes stale once passes edit its leaves, and on ascend950 a leaf may wait for a
  * tensor that its sibling writes. */
 static bool has_writers_elsewhere(tv_inspection *in) {
     const tv_dump_facts *dump = in->graph->dump;
-    if (dump->graph_type == TILE_GRAPH)
+    if (dump->graph_type == TV_TILE_GRAPH)
         return dump->has_root;
-    for (uint32_t op = 0; dump->graph_type == LEAF_GRAPH && op < in->op_count; op++)
+    for (uint32_t op = 0; dump->graph_type == TV_LEAF_GRAPH && op < in->op_count; op++)
         if (is_of_type(in, op, TV_OP_CV_SYNC_DST))
             return true;
     return false;
@@ -125,7 +109,7 @@ static void exempt(tv_inspection *in, tv_choice *choices) {
         tv_report_not_checked(in->context, undefined->id);
     }
     /* A branch may write nothing. */
-    if (dump->function_type == LOOP_BODY && !dump->has_output_node)
+    if (dump->function_type == TV_LOOP_BODY && !dump->has_output_node)
         choices[tv_graph_rule("graph.io.no_outputs") - tv_graph_rules.at].level = TV_LEVEL_WARNING;
 }
 
@@ -134,8 +118,8 @@ static bool hook_applies(const tv_dump_facts *dump, int hook) {
     if (!dump)
         return true;
     if (hook / 2 == TV_PASS_OoOSchedule)
-        return dump->graph_type == LEAF_GRAPH;
-    return dump->graph_type == TENSOR_GRAPH || dump->graph_type == TILE_GRAPH;
+        return dump->graph_type == TV_LEAF_GRAPH;
+    return dump->graph_type == TV_TENSOR_GRAPH || dump->graph_type == TV_TILE_GRAPH;
 }
 
 /* The groups that one rule is in, at the graph's stage. */
@@ -211,7 +195,7 @@ static void report_out_of_reach(tv_inspection *in) {
 
 const tv_choice *tv_choose_graph_rules(tv_inspection *in) {
     tv_choice *choices = TV_NEW(in->indexes, tv_choice, tv_graph_rules.count);
-    if (is_control_shell(in->graph->dump))
+    if (tv_is_control_shell(in->graph->dump))
         return choices;
     int hook = tv_hook_of(in->graph->stage);
     for (size_t i = 0; i < tv_graph_rules.count; i++)
@@ -233,7 +217,7 @@ const bool *tv_choose_access_rules(tv_inspection *in) {
                       !covers(in->graph->skip, id);
         has_any |= selected[i];
     }
-    if (!has_any || is_control_shell(in->graph->dump))
+    if (!has_any || tv_is_control_shell(in->graph->dump))
         return NULL;
     /* To ask for one rule is to ask whether it could be decided, too. */
     for (size_t i = 0; i < tv_access_rules.count; i++) {
