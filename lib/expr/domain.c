@@ -72,10 +72,11 @@ static bool refuse_name(const tv_domain *domain, const tv_syntax *name, tv_expr_
     for (size_t i = 0; i < domain->symbols.count && i < OFFERED_SYMBOLS; i++)
         tv_nearest_offer(&nearest, domain->symbols.at[i].name);
     const char *shown = tv_excerpt(domain->arena, name->text);
-    const char *hint = tv_format(domain->arena,
-                                 "declare it: \"symbols\": {\"%s\": {\"min\": A, \"max\": B}}, "
-                                 "or --symbol '%s=A..B'",
-                                 shown, shown);
+    const char *hint =
+        tv_format(domain->arena,
+                  "declare it: \"symbols\": {\"%s\": {\"min\": LOW, \"max\": HIGH}}, "
+                  "or --symbol '%s=LOW..HIGH'",
+                  shown, shown);
     if (nearest.best && nearest.distance * 2 < strlen(name->text))
         hint = tv_format(domain->arena, "did you mean %s? If not, %s",
                          tv_excerpt(domain->arena, nearest.best), hint);

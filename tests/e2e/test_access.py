@@ -43,14 +43,33 @@ def test_the_example_is_proved_and_its_variant_has_the_smallest_witness():
     assert [d["witness"] for d in broken["diagnostics"]] == [{"i": 1, "n": 129}]
 
 
-def test_the_hint_of_an_unproven_access_completes_the_proof():
-    description = access(["i * 64", "j * 8"], [TAIL, "min(m - j * 8, 8)"], ["rows", "m"],
-                         FREE | {name: {"min": 0} for name in ("j", "m", "rows")})
+def suggested(description):
     [result] = check([description])
     [hint] = [d["hint"] for d in result["diagnostics"] if d["rule"] == "access.unproven"]
-    declarations = [f"--symbol={text}" for text in hint.split("'")[1::2]]
-    [result] = check([description], *declarations)
-    assert result["verdict"] == "valid" and not result["diagnostics"], hint
+    return hint.split("'")[1::2]
+
+
+@pytest.mark.parametrize("offset, valid, raw, symbols, guess", [
+    (["i * 64", "j * 8"], [TAIL, "min(m - j * 8, 8)"], ["rows", "m"], "i j m n rows", "rows=n"),
+    ("start + t * 32", "min(end - start - t * 32, 32)", "n", "start end t n", "t=0..(end-start+31)/32-1"),
+    ("t * 32 + start", "min(size - t * 32, 32)", 4096, "start size t", "size=0..4096-start"),
+    ("start + t * 32", "min(n - start - t * 32, 32)", "n", "start t n", "t=0..(n-start+31)/32-1"),
+])
+def test_the_hint_of_an_unproven_access_completes_the_proof(offset, valid, raw, symbols, guess):
+    description = access(offset, valid, raw, {name: {} for name in symbols.split()})
+    declarations = suggested(description)
+    [result] = check([description], *(f"--symbol={text}" for text in declarations))
+    assert guess in declarations and result["verdict"] == "valid" and not result["diagnostics"]
+
+
+@pytest.mark.parametrize("offset, valid", [(0, "n"), ("i * 64", TAIL)])
+def test_a_length_that_must_fit_a_fixed_buffer_is_left_for_the_user_to_bound(offset, valid):
+    assert "n=0..<max>" in suggested(access(offset, valid, 32, FREE))
+
+
+def test_a_hint_that_is_pasted_unfinished_is_refused():
+    done = tensorvet("check", "--embedded", "--symbol", "n=0..<max>", EXAMPLES / "tail-tile.jsonl")
+    assert done.returncode == 2 and "<max>" in done.stderr
 
 
 def test_an_access_that_many_ops_make_is_reported_at_each():

@@ -8,11 +8,20 @@ enum {
     SHOWN_FACTS = 12
 };
 
+/* They do not parse, so a hint that is pasted unfinished is refused. A name would be taken for one
+ * more free symbol. */
+static const char unknown_min[] = "<min>", unknown_max[] = "<max>";
+
+/* The parts that the symbols of one axis seem to play. Each is TV_NONE if there is none. */
 typedef struct {
     const tv_judge *judge;
     size_t axis;
-    uint32_t buffer; /* the symbol that is the buffer's extent, or TV_NONE */
-    uint32_t tiled;  /* another that the box's extent is cut to, or TV_NONE */
+    uint32_t buffer; /* is the buffer's extent */
+    uint32_t loop;   /* counts the tiles */
+    int64_t step;    /* of the offset, from one tile to the next */
+    uint32_t start;  /* of the tiles, if they cover one sequence of a ragged batch */
+    uint32_t limit;  /* that the box is cut to: the length of what is tiled, or its end */
+    bool limit_is_end;
 } tiling;
 
 static bool holds(tv_symbol_numbers symbols, uint32_t symbol) {
@@ -22,29 +31,19 @@ static bool holds(tv_symbol_numbers symbols, uint32_t symbol) {
     return false;
 }
 
+static uint32_t first_other_than(tv_symbol_numbers symbols, uint32_t one, uint32_t another) {
+    for (size_t i = 0; i < symbols.count; i++)
+        if (symbols.at[i] != one && symbols.at[i] != another)
+            return symbols.at[i];
+    return TV_NONE;
+}
+
 static const tv_entry *entry_of(const tiling *tile, tv_field field) {
     return tile->judge->box->at[field][tile->axis];
 }
 
 static const char *name_of(const tv_judge *judge, uint32_t symbol) {
     return tv_excerpt(judge->context->arena, judge->domain->symbols.at[symbol].name);
-}
-
-static void recognise(tiling *tile) {
-    const tv_entry *raw = entry_of(tile, TV_RAW_SHAPE);
-    if (raw->named.count == 1 &&
-        tile->judge->domain->symbols.at[raw->named.at[0]].term == raw->value.term)
-        tile->buffer = raw->named.at[0];
-    /* With more symbols in the offset the tiles cover only a part of the buffer, as in a ragged
-     * batch. */
-    if (entry_of(tile, TV_OFFSET)->named.count > 1)
-        return;
-    tv_symbol_numbers in_extent = entry_of(tile, tile->judge->box->extent)->named;
-    for (size_t i = 0; i < in_extent.count && i < SHOWN_FACTS && tile->tiled == TV_NONE; i++)
-        if (!holds(entry_of(tile, TV_OFFSET)->named, in_extent.at[i]))
-            tile->tiled = in_extent.at[i];
-    if (tile->buffer != TV_NONE && holds(in_extent, tile->buffer))
-        tile->tiled = TV_NONE;
 }
 
 /* How far the offset moves when the symbol grows by 1, or 0. */
@@ -62,25 +61,93 @@ static int64_t step_of(const tiling *tile, uint32_t symbol) {
     return !faults && tv_subtract(offsets[1], offsets[0], &step) && step > 0 ? step : 0;
 }
 
-/* The last value of a loop that tiles the axis, or NULL if the symbol is no such loop. */
-static const char *last_iteration(const tiling *tile, uint32_t symbol) {
+/* Whether the offset is one of `loop * step` and `start + loop * step`, or has no symbol. */
+static bool recognise_offset(tiling *tile) {
+    tv_symbol_numbers named = entry_of(tile, TV_OFFSET)->named;
+    uint32_t first = first_other_than(named, TV_NONE, TV_NONE);
+    uint32_t second = first_other_than(named, first, TV_NONE);
+    if (first == TV_NONE)
+        return true;
+    if (first_other_than(named, first, second) != TV_NONE)
+        return false;
+    bool starts_with_loop = second == TV_NONE || step_of(tile, first) > 1;
+    uint32_t loop = starts_with_loop ? first : second;
+    uint32_t start = starts_with_loop ? second : first;
+    int64_t step = step_of(tile, loop);
+    if (!step || holds(entry_of(tile, TV_RAW_SHAPE)->named, loop) ||
+        (start != TV_NONE && (step == 1 || step_of(tile, start) != 1)))
+        return false;
+    tile->loop = loop;
+    tile->start = start;
+    tile->step = step;
+    return true;
+}
+
+static tiling recognise(const tv_judge *judge, size_t axis) {
+    tiling tile = {judge, axis, TV_NONE, TV_NONE, 0, TV_NONE, TV_NONE};
+    const tv_entry *raw = entry_of(&tile, TV_RAW_SHAPE);
+    if (raw->named.count == 1 &&
+        judge->domain->symbols.at[raw->named.at[0]].term == raw->value.term)
+        tile.buffer = raw->named.at[0];
+    if (!recognise_offset(&tile))
+        return tile;
+    tv_symbol_numbers in_extent = entry_of(&tile, judge->box->extent)->named;
+    tile.limit = holds(in_extent, tile.buffer) ? tile.buffer
+                                               : first_other_than(in_extent, tile.loop, tile.start);
+    tile.limit_is_end = holds(in_extent, tile.start);
+    /* Without a limit, two symbols are as likely to be two nested loops. */
+    if (tile.start != TV_NONE && tile.limit == TV_NONE)
+        tile.loop = tile.start = TV_NONE;
+    return tile;
+}
+
+/* NULL unless it is a symbol or a positive constant. */
+static const char *buffer_extent(const tiling *tile, int64_t *size) {
+    const tv_judge *judge = tile->judge;
+    *size = 0;
+    if (tile->buffer != TV_NONE)
+        return name_of(judge, tile->buffer);
+    tv_term raw = entry_of(tile, TV_RAW_SHAPE)->value.term;
+    return tv_term_is_constant(judge->domain->terms, raw, size) && *size > 0
+               ? tv_format(judge->context->arena, "%" PRId64, *size)
+               : NULL;
+}
+
+/* NULL if the axis does not say. */
+static const char *last_iteration(const tiling *tile) {
     tv_arena *arena = tile->judge->context->arena;
-    const tv_entry *raw = entry_of(tile, TV_RAW_SHAPE);
-    tv_symbol_numbers in_offset = entry_of(tile, TV_OFFSET)->named;
-    if (in_offset.count != 1 || in_offset.at[0] != symbol || holds(raw->named, symbol))
+    int64_t step = tile->step, size = 0;
+    const char *length =
+        tile->limit != TV_NONE ? name_of(tile->judge, tile->limit) : buffer_extent(tile, &size);
+    if (!length)
         return NULL;
-    int64_t step = step_of(tile, symbol), size;
-    if (!step)
-        return NULL;
-    uint32_t length = tile->tiled != TV_NONE ? tile->tiled : tile->buffer;
-    if (length == TV_NONE)
-        return tv_term_is_constant(tile->judge->domain->terms, raw->value.term, &size) && size > 0
-                   ? tv_format(arena, "%" PRId64, (size - 1) / step)
-                   : NULL;
-    const char *name = name_of(tile->judge, length);
+    if (size)
+        return tv_format(arena, "%" PRId64, (size - 1) / step);
+    if (tile->limit_is_end)
+        length = tv_format(arena, "%s-%s", length, name_of(tile->judge, tile->start));
     if (step == 1)
-        return tv_format(arena, "%s-1", name);
-    return tv_format(arena, "(%s+%" PRId64 ")/%" PRId64 "-1", name, step - 1, step);
+        return tv_format(arena, "%s-1", length);
+    return tv_format(arena, "(%s+%" PRId64 ")/%" PRId64 "-1", length, step - 1, step);
+}
+
+/* The greatest value of a symbol that counts from 0, or NULL if the axis does not say. */
+static const char *greatest(const tiling *tile, uint32_t symbol) {
+    static const char any_length[] = "2147483647";
+    if (symbol == tile->buffer)
+        return any_length;
+    if (symbol == tile->loop)
+        return last_iteration(tile);
+    if (symbol != tile->limit && symbol != tile->start)
+        return NULL;
+    /* Only a loop lets a length grow at will. One that has to fit into a single tile has a bound
+     * that the kernel's author must give. */
+    if (tile->start == TV_NONE)
+        return tile->loop != TV_NONE && tile->buffer != TV_NONE ? any_length : NULL;
+    int64_t size;
+    const char *end = buffer_extent(tile, &size);
+    if (!end || symbol == tile->start || tile->limit_is_end)
+        return end;
+    return tv_format(tile->judge->context->arena, "%s-%s", end, name_of(tile->judge, tile->start));
 }
 
 /* As it was declared, or `otherwise`. */
@@ -106,12 +173,11 @@ static const char *range_text(const tv_judge *judge, uint32_t symbol, const char
 /* "name=value" or "name=min..max" if the axis suggests one, else NULL. */
 static const char *guess(const tiling *tile, uint32_t symbol) {
     const tv_judge *judge = tile->judge;
-    tv_arena *arena = judge->context->arena;
-    const char *name = name_of(judge, symbol);
-    if (symbol == tile->buffer && tile->tiled != TV_NONE)
-        return tv_format(arena, "%s=%s", name, name_of(judge, tile->tiled));
-    bool is_length = symbol == tile->buffer || symbol == tile->tiled;
-    const char *last = is_length ? "2147483647" : last_iteration(tile, symbol);
+    if (symbol == tile->buffer && tile->limit != TV_NONE && tile->limit != symbol &&
+        tile->start == TV_NONE)
+        return tv_format(judge->context->arena, "%s=%s", name_of(judge, symbol),
+                         name_of(judge, tile->limit));
+    const char *last = greatest(tile, symbol);
     return last ? range_text(judge, symbol, "0", last) : NULL;
 }
 
@@ -119,13 +185,12 @@ static const char *declaration(const tv_judge *judge, unsigned axes, uint32_t sy
     for (size_t axis = 0; axes >> axis; axis++) {
         if (!(axes >> axis & 1))
             continue;
-        tiling tile = {judge, axis, TV_NONE, TV_NONE};
-        recognise(&tile);
+        tiling tile = recognise(judge, axis);
         const char *text = guess(&tile, symbol);
         if (text)
             return text;
     }
-    return range_text(judge, symbol, "MIN", "MAX");
+    return range_text(judge, symbol, unknown_min, unknown_max);
 }
 
 static tv_symbol_numbers unbounded_behind(const tv_domain *domain, tv_symbol_numbers symbols) {
