@@ -46,11 +46,11 @@ static void report_op_cycle(void *owner, tv_column ops, tv_column tensors) {
             append_omission(&text, i, ops.count);
             continue;
         }
-        tv_append_term(in, &text, OP(ops.at[i]));
+        tv_append_phrase(in, &text, OP(ops.at[i]));
         tv_append_string(&text, " -> ");
     }
     tv_append_string(&text, "back to the first, through ");
-    tv_append_term(in, &text, TENSOR(closing));
+    tv_append_phrase(in, &text, TENSOR(closing));
     diagnostic->message = tv_buffer_string(&text);
     set_parties(text.arena, diagnostic, ops, tensors);
 }
@@ -203,13 +203,13 @@ static void report_subgraph_cycle(void *owner, tv_column subgraphs, tv_column te
             continue;
         }
         tv_append_format(&text, "subgraph %lld, where ", (long long)subgraph_of(in, exit));
-        tv_append_term(in, &text, OP(exit));
+        tv_append_phrase(in, &text, OP(exit));
         tv_append_string(&text, " writes ");
-        tv_append_term(in, &text, TENSOR(tensors.at[i]));
+        tv_append_phrase(in, &text, TENSOR(tensors.at[i]));
         tv_append_string(&text, " -> ");
     }
     tv_append_format(&text, "back to subgraph %lld, where ", (long long)subgraph_of(in, chief));
-    tv_append_term(in, &text, OP(chief));
+    tv_append_phrase(in, &text, OP(chief));
     tv_append_string(&text, " reads it");
     diagnostic->message = tv_buffer_string(&text);
     set_parties(text.arena, diagnostic, ops, tensors);

@@ -8,7 +8,7 @@
 enum {
     /* A thousand diagnostics may all quote one huge id. */
     LONGEST_QUOTE = 160,
-    MOST_TERMS = 8
+    MOST_PHRASES = 8
 };
 
 static void append_quote(tv_buffer *text, const char *quote) {
@@ -29,31 +29,31 @@ static void append_dims(tv_buffer *text, tv_dims dims) {
     tv_append_string(text, "]");
 }
 
-void tv_append_term(const tv_inspection *in, tv_buffer *text, tv_term term) {
-    switch (term.kind) {
-    case TV_TERM_OP:
+void tv_append_phrase(const tv_inspection *in, tv_buffer *text, tv_phrase phrase) {
+    switch (phrase.kind) {
+    case TV_PHRASE_OP:
         tv_append_string(text, "op ");
-        append_quote(text, in->graph->op_ids.at[term.number]);
+        append_quote(text, in->graph->op_ids.at[phrase.number]);
         tv_append_string(text, " (");
-        append_quote(text, tv_op_at(in->graph, (size_t)term.number)->type);
+        append_quote(text, tv_op_at(in->graph, (size_t)phrase.number)->type);
         tv_append_string(text, ")");
         break;
-    case TV_TERM_TENSOR:
+    case TV_PHRASE_TENSOR:
         tv_append_string(text, "tensor ");
-        append_quote(text, in->graph->tensor_ids.at[term.number]);
+        append_quote(text, in->graph->tensor_ids.at[phrase.number]);
         break;
-    case TV_TERM_NUMBER:
-        tv_append_format(text, "%lld", (long long)term.number);
+    case TV_PHRASE_NUMBER:
+        tv_append_format(text, "%lld", (long long)phrase.number);
         break;
-    case TV_TERM_COUNT:
-        tv_append_format(text, "%lld %s%s", (long long)term.number, term.text,
-                         term.number == 1 ? "" : "s");
+    case TV_PHRASE_COUNT:
+        tv_append_format(text, "%lld %s%s", (long long)phrase.number, phrase.text,
+                         phrase.number == 1 ? "" : "s");
         break;
-    case TV_TERM_DIMS:
-        append_dims(text, term.dims);
+    case TV_PHRASE_DIMS:
+        append_dims(text, phrase.dims);
         break;
     default:
-        append_quote(text, term.text);
+        append_quote(text, phrase.text);
     }
 }
 
@@ -71,12 +71,12 @@ const char *tv_place_path(tv_arena *arena, tv_place place) {
     return tv_buffer_string(&path);
 }
 
-static const char *fill_in(const tv_inspection *in, const char *message, const tv_term *terms) {
+static const char *fill_in(const tv_inspection *in, const char *message, const tv_phrase *phrases) {
     tv_buffer text = {.arena = in->context->arena};
     for (const char *gap; (gap = strstr(message, "{}")); message = gap + 2) {
-        assert(terms->kind != TV_TERM_END);
+        assert(phrases->kind != TV_PHRASE_END);
         tv_append(&text, message, (size_t)(gap - message));
-        tv_append_term(in, &text, *terms++);
+        tv_append_phrase(in, &text, *phrases++);
     }
     tv_append_string(&text, message);
     return tv_buffer_string(&text);
@@ -86,21 +86,21 @@ static void add_once(tv_column *list, size_t position) {
     for (size_t i = 0; i < list->count; i++)
         if (list->at[i] == position)
             return;
-    assert(list->count < MOST_TERMS);
+    assert(list->count < MOST_PHRASES);
     list->at[list->count++] = (uint32_t)position;
 }
 
 static void name_parties(tv_inspection *in, tensorvet_diagnostic *diagnostic, tv_place place,
-                         const tv_term *terms) {
-    tv_column ops = {TV_NEW(in->context->arena, uint32_t, MOST_TERMS), 0};
-    tv_column tensors = {TV_NEW(in->context->arena, uint32_t, MOST_TERMS), 0};
+                         const tv_phrase *phrases) {
+    tv_column ops = {TV_NEW(in->context->arena, uint32_t, MOST_PHRASES), 0};
+    tv_column tensors = {TV_NEW(in->context->arena, uint32_t, MOST_PHRASES), 0};
     if (place.index != TV_NO_INDEX && tv_equal(place.list, "ops"))
         add_once(&ops, place.index);
     if (place.index != TV_NO_INDEX && tv_equal(place.list, "tensors"))
         add_once(&tensors, place.index);
-    for (; terms->kind != TV_TERM_END; terms++)
-        if (terms->kind == TV_TERM_OP || terms->kind == TV_TERM_TENSOR)
-            add_once(terms->kind == TV_TERM_OP ? &ops : &tensors, (size_t)terms->number);
+    for (; phrases->kind != TV_PHRASE_END; phrases++)
+        if (phrases->kind == TV_PHRASE_OP || phrases->kind == TV_PHRASE_TENSOR)
+            add_once(phrases->kind == TV_PHRASE_OP ? &ops : &tensors, (size_t)phrases->number);
     /* Only ops have a source line, so a tensor borrows that of its first writer or reader. */
     if (!ops.count && tensors.count && has_role(in, tensors.at[0], TV_OPERAND)) {
         tv_side side = has_role(in, tensors.at[0], TV_WRITTEN) ? TV_WRITERS : TV_READERS;
@@ -113,22 +113,23 @@ static void name_parties(tv_inspection *in, tensorvet_diagnostic *diagnostic, tv
 }
 
 static tensorvet_diagnostic *describe(tv_inspection *in, tensorvet_diagnostic *diagnostic,
-                                      tv_place place, const char *message, const tv_term *terms) {
+                                      tv_place place, const char *message,
+                                      const tv_phrase *phrases) {
     if (!diagnostic)
         return NULL;
     diagnostic->path = tv_place_path(in->context->arena, place);
-    diagnostic->message = fill_in(in, message, terms);
-    name_parties(in, diagnostic, place, terms);
+    diagnostic->message = fill_in(in, message, phrases);
+    name_parties(in, diagnostic, place, phrases);
     return diagnostic;
 }
 
 tensorvet_diagnostic *tv_fault(tv_inspection *in, tv_place place, const char *message,
-                               const tv_term *terms) {
+                               const tv_phrase *phrases) {
     in->has_failed = true;
-    return describe(in, tv_report(in->context, in->rule, in->level), place, message, terms);
+    return describe(in, tv_report(in->context, in->rule, in->level), place, message, phrases);
 }
 
-void tv_report_bad_reference(tv_inspection *in, tv_place place, tv_term holder, const char *verb,
+void tv_report_bad_reference(tv_inspection *in, tv_place place, tv_phrase holder, const char *verb,
                              const char *noun, tv_ref ref) {
     const char *name = tv_undeclared_name(in->graph, ref);
     if (name)
@@ -144,9 +145,9 @@ void tv_report_bad_reference(tv_inspection *in, tv_place place, tv_term holder, 
 void tv_leave_unchecked(tv_inspection *in, const char *rule_id, tv_place place, const char *cause,
                         const char *hint) {
     const tv_rule *gap = tv_graph_rule("graph.unchecked");
-    const tv_term terms[] = {TEXT(rule_id), TEXT(cause), NO_TERMS};
+    const tv_phrase phrases[] = {TEXT(rule_id), TEXT(cause), NO_PHRASES};
     tensorvet_diagnostic *diagnostic = describe(in, tv_report(in->context, gap, gap->level), place,
-                                                "{} was not checked: {}", terms);
+                                                "{} was not checked: {}", phrases);
     if (diagnostic)
         diagnostic->hint = hint;
 }

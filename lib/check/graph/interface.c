@@ -4,7 +4,7 @@
 void tv_vet_some_input(tv_inspection *in) {
     if (!in->graph->inputs.count)
         TV_FAULT(in, at_graph("inputs"),
-                 "the function has no inputs, so its outputs are not checked", NO_TERMS);
+                 "the function has no inputs, so its outputs are not checked", NO_PHRASES);
 }
 
 /* PyPTO looks at the outputs only of a function that has inputs. */

@@ -169,7 +169,7 @@ static void report_missing_stage(tv_inspection *in) {
                  TEXT(graph->stage.pass));
     else if (names(graph->checks, "stage"))
         TV_FAULT(in, at_graph("stage"), "\"stage\" selects no rule: the graph has no stage",
-                 NO_TERMS);
+                 NO_PHRASES);
 }
 
 /* A prefix that also covers rules that can run is not taken to ask for the others. */
