@@ -52,7 +52,7 @@ static const struct setting {
      "a duration such as 12h or 90d, of at most 68 years"},
     {"max-size", "SIZE", offsetof(options, max_database_bytes),
      "Keep the database below this size; 0 for no limit. Default: 10G", tv_parse_size, 0, INT64_MAX,
-     "a size such as 500M or 10G"},
+     "a size with its unit, such as 500M or 10G"},
     {"sync", NULL, offsetof(options, syncs),
      "Reply only when the record is on the disk, so that it survives a power loss and not only a "
      "crash"},

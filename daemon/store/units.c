@@ -46,8 +46,9 @@ bool tv_parse_duration(const char *text, int64_t *seconds) {
 }
 
 bool tv_parse_size(const char *text, int64_t *bytes) {
+    /* Whoever writes 10 may mean gigabytes, and must not be left with ten bytes of record. */
     static const unit units[] = {
-        {1, {"", "B"}},
+        {1, {"B"}},
         {0x1p10, {"K", "KB", "KiB"}},
         {0x1p20, {"M", "MB", "MiB"}},
         {0x1p30, {"G", "GB", "GiB"}},

@@ -193,7 +193,7 @@ def test_a_host_with_a_restored_or_new_database_neither_repeats_nor_hides_record
 
 
 def test_unshipped_rows_outlast_both_limits(farm):
-    daemon = farm.daemon("build-1", "--max-age", "1s", "--max-size", "1")
+    daemon = farm.daemon("build-1", "--max-age", "1s", "--max-size", "1B")
     farm.server.execute("postgres", f"ALTER DATABASE {farm.name} ALLOW_CONNECTIONS false")
     with daemon:
         keys = ask(daemon, small_graphs(range(30)))

@@ -282,14 +282,24 @@ START_TEST(durations_and_sizes_are_read_as_typed)
         const char *text;
         int64_t value; /* -1: refused */
     } cases[] = {
-        {tv_parse_duration, "0", 0},         {tv_parse_duration, "90d", 7776000},
-        {tv_parse_duration, "1.5 H", 5400},  {tv_parse_duration, "2 weeks", 1209600},
-        {tv_parse_duration, "90", -1},       {tv_parse_duration, "-1d", -1},
-        {tv_parse_duration, "0.1s", -1},     {tv_parse_duration, "", -1},
-        {tv_parse_duration, "1e3s", -1},     {tv_parse_duration, "6M", -1},
-        {tv_parse_size, "4096", 4096},       {tv_parse_size, "1.5kib", 1536},
-        {tv_parse_size, "10 GB", 10L << 30}, {tv_parse_size, "1,5G", -1},
-        {tv_parse_size, "9999999T", -1},     {tv_parse_size, "0x10", -1},
+        {tv_parse_duration, "0", 0},
+        {tv_parse_duration, "90d", 7776000},
+        {tv_parse_duration, "1.5 H", 5400},
+        {tv_parse_duration, "2 weeks", 1209600},
+        {tv_parse_duration, "90", -1},
+        {tv_parse_duration, "-1d", -1},
+        {tv_parse_duration, "0.1s", -1},
+        {tv_parse_duration, "", -1},
+        {tv_parse_duration, "1e3s", -1},
+        {tv_parse_duration, "6M", -1},
+        {tv_parse_size, "4096B", 4096},
+        {tv_parse_size, "10", -1},
+        {tv_parse_size, "0", 0},
+        {tv_parse_size, "1.5kib", 1536},
+        {tv_parse_size, "10 GB", 10L << 30},
+        {tv_parse_size, "1,5G", -1},
+        {tv_parse_size, "9999999T", -1},
+        {tv_parse_size, "0x10", -1},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         int64_t value;
