@@ -98,6 +98,12 @@ void answer_call(connection *caller, frame *call) {
     uint32_t tag;
     tv_bytes body;
     tv_error error;
+    /* An error in reply to it would read as the end of the connection, so let it be that. */
+    if (!call->id) {
+        tv_fail(&error, TENSORVET_PROTOCOL, "a request has the id 0, which is the daemon's own");
+        connection_refuse(caller, 0, &error);
+        return;
+    }
     /* After garbage, the next header cannot be trusted either. */
     if (!tv_envelope_open(call->payload, &tag, &body, &error)) {
         connection_refuse(caller, call->id, &error);

@@ -181,6 +181,7 @@ def labelled(label):
 BAD_STREAMS = [
     (frame(5, b""), 5, "no tensorvet.v1 message"),
     (frame(5, b"\xff" * 40), 5, "no tensorvet.v1 message"),
+    (frame(0, hello_payload()), 0, "the id 0"),
     (frame(5, hello_payload() * 2), 5, "more than one call"),
     (HEADER.pack((256 << 20) + 1, 5), 5, "frame limit of 256 MiB"),
     (b"GET / HTTP/1.1\r\n\r\n", int.from_bytes(b"/ HT", "little"), "frame limit"),
