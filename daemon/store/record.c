@@ -9,7 +9,9 @@
 
 enum {
     LARGEST_PLAIN_DESCRIPTION = 4096,
-    LARGEST_RESULT = 16 << 20,
+    /* Room for a cycle through the largest graph, which names every op and tensor. The farm gets
+     * it in hex and its text once more, and PostgreSQL takes 256 MiB of JSON. */
+    LARGEST_RESULT = 48 << 20,
     COMPRESSION_LEVEL = 1,
 };
 

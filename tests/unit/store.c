@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/limits.h"
 #include "store/record.h"
 #include "store/schema.h"
 #include "store/units.h"
@@ -250,6 +251,41 @@ START_TEST(no_limits_prune_nothing)
 }
 END_TEST
 
+static void prepare_record(void *result) {
+    tv_record_prepare(test_arena,
+                      tv_prepare(test_arena, rules, sample_graph_bytes(test_arena, 3, 1)), result);
+}
+
+START_TEST(a_result_may_name_every_op_and_take_48_mib)
+{
+    tensorvet_result result = *graph_record(3, 1)->result;
+    uint32_t *members = TV_NEW(test_arena, uint32_t, TV_MAX_GRAPH_OPS);
+    for (uint32_t i = 0; i < TV_MAX_GRAPH_OPS; i++)
+        members[i] = i;
+    tensorvet_diagnostic cycle = {.rule = "graph.cycle",
+                                  .path = "",
+                                  .message = "",
+                                  .hint = "",
+                                  .loc.file = "",
+                                  .ops = members,
+                                  .op_count = TV_MAX_GRAPH_OPS,
+                                  .tensors = members,
+                                  .tensor_count = TV_MAX_GRAPH_OPS};
+    result.diagnostics = (const tensorvet_diagnostic *[]){&cycle};
+    result.diagnostic_count = 1;
+    ck_assert_msg(tv_try(test_arena, prepare_record, &result, &error), "%s", error.message);
+
+    size_t limit = 48 << 20;
+    cycle.op_count = cycle.tensor_count = 0;
+    cycle.message = memset(TV_NEW(test_arena, char, limit + 1), 'x', limit);
+    ck_assert(!tv_try(test_arena, prepare_record, &result, &error));
+    ck_assert_int_eq(error.code, TENSORVET_LIMIT);
+    ck_assert_ptr_nonnull(strstr(error.message, "limit of 48 MiB"));
+    cycle.message += 256;
+    ck_assert_msg(tv_try(test_arena, prepare_record, &result, &error), "%s", error.message);
+}
+END_TEST
+
 static bool upgrade_with(const char *sql) {
     size_t count = tv_migrations.count;
     tv_text_file *files = TV_NEW(test_arena, tv_text_file, count + 1);
@@ -317,6 +353,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, age_prunes_in_steps_and_spares_what_was_used_since);
     tcase_add_test(tests, size_prunes_the_oldest_and_no_more_than_it_must);
     tcase_add_test(tests, no_limits_prune_nothing);
+    tcase_add_test(tests, a_result_may_name_every_op_and_take_48_mib);
     tcase_add_test(tests, a_migration_is_all_or_nothing_and_shuts_older_releases_out);
     tcase_add_test(tests, durations_and_sizes_are_read_as_typed);
 }
