@@ -286,7 +286,8 @@ def test_a_terminal_gets_the_latest_uses_and_is_told_so(daemon):
 
 def test_labels_stay_text_in_every_format(daemon):
     labels = {"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "\t=1": "'\t=1", " =1": "' =1",
-              "a;=1": "a;'=1", '",=1,"': '",=1,"', "a\nb": "a\nb", "\x1b[2J": "\x1b[2J", "构建": "构建"}
+              "a;=1": "a;'=1", '",=1,"': '",=1,"', "a\nb": "a\nb", "\x1b[2J": "\x1b[2J", "构建": "构建",
+              "a\n=1": "a\n'=1", 'a;"=1': 'a;\'"=1'}
     for label in labels:
         [key] = ask(daemon, [chain(2)], build=label)
     assert [use["build"] for use in audit_json("--db", daemon.db)] == list(labels)

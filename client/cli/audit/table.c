@@ -60,7 +60,7 @@ void write_row(tv_arena *arena, tv_json_writer *json, const audit_column *column
 static bool starts_formula(const char *text) {
     static const char *const signs[] = {"=",  "+",  "-",  "@",  "\t", "\r",
                                         "\n", "＝", "＋", "－", "＠"};
-    text += strspn(text, " ");
+    text += strspn(text, " \"");
     for (size_t i = 0; i < TV_COUNT(signs); i++)
         if (strncmp(text, signs[i], strlen(signs[i])) == 0)
             return true;
@@ -68,11 +68,12 @@ static bool starts_formula(const char *text) {
 }
 
 /* An apostrophe keeps a spreadsheet from running the text. Where the decimal mark is a comma,
- * a spreadsheet starts a new cell at a semicolon too. */
+ * a spreadsheet does not see our quotes, and so starts a new cell at a semicolon or a line break.
+ */
 static void append_csv_text(tv_buffer *out, const char *text) {
     tv_append_string(out, "\"");
     for (const char *c = text; *c; c++) {
-        if ((c == text || c[-1] == ';') && starts_formula(c))
+        if ((c == text || strchr(";\r\n", c[-1])) && starts_formula(c))
             tv_append_string(out, "'");
         if (*c == '"')
             tv_append(out, c, 1);
