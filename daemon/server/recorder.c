@@ -53,10 +53,11 @@ static void notify_waiters(use *awaited, record_outcome outcome) {
     }
 }
 
-static void lose(recorder *self, uint64_t count, const char *cause) {
+static void lose(recorder *self, const use *lost, const char *cause) {
     if (!self->lost_count)
         log_event(LOG_LEVEL_ERROR, "records_lost", "%s", cause);
-    self->lost_count += count;
+    self->lost_count++;
+    tv_gap_add(&self->lost, (tv_gap){1, 0, lost->time, lost->time});
 }
 
 static use *find_open_use(recorder *self, const session *user, const memo *used, int64_t now) {
@@ -84,7 +85,7 @@ static void add_first_use(recorder *self, use *first) {
     size_t record_size = first->verdict->decided.record ? verdict_size(first->verdict) : 0;
     size_t size = use_size(first) + sizeof(session) + verdict_size(first->verdict);
     if (self->is_failing && self->backlog_size + size > self->backlog_limit) {
-        lose(self, 1, "the database has failed for longer than --backlog-size can make up for");
+        lose(self, first, "the database has failed for longer than --backlog-size can make up for");
         return;
     }
     enqueue(self, record_size > LARGE_RECORD_BYTES ? &self->large_uses : &self->first_uses, first,
@@ -139,6 +140,8 @@ static void write_group(void *argument) {
     tv_store_begin(self->store);
     for (size_t i = 0; i < job->count; i++)
         write_member(self->store, &job->members[i]);
+    if (job->lost.uses)
+        tv_store_put_loss(self->store, job->lost);
     job->has_more_pieces = job->piece_of && tv_store_put_piece(self->store, job->piece_of);
     job->is_committed = tv_store_commit(self->store, &job->error);
 }
@@ -170,6 +173,7 @@ static void take_group_back(recorder *self) {
         if (unwritten->id)
             list_append(&self->due_repeats, &unwritten->in_recorder);
     }
+    tv_gap_add(&self->lost, self->group.lost);
     /* To the front, so that the rows keep the order of their times. */
     list_append_all(&self->writing, &self->first_uses);
     list_append_all(&self->first_uses, &self->writing);
@@ -179,7 +183,7 @@ static void forget_pruned(recorder *self, const participant *member) {
     use *pruned = member->use;
     if (pruned->verdict) {
         if (list_is_empty(&pruned->waiters))
-            lose(self, 1, "a verdict was pruned while a use of it waited for the database");
+            lose(self, pruned, "a verdict was pruned while a use of it waited for the database");
         cache_remove(self->cache, &pruned->verdict->entry);
         notify_waiters(pruned, VERDICT_WAS_PRUNED);
     }
@@ -258,12 +262,14 @@ static void add_members(recorder *self, list *queue, size_t most) {
 static bool has_writes(const recorder *self) {
     return (!self->is_failing || self->is_retry_due) &&
            !(list_is_empty(&self->first_uses) && list_is_empty(&self->large_uses) &&
-             list_is_empty(&self->due_repeats));
+             list_is_empty(&self->due_repeats) && !self->lost.uses);
 }
 
 static void start_group(recorder *self) {
     self->is_retry_due = false;
     self->group.count = 0;
+    self->group.lost = self->lost;
+    self->lost = (tv_gap){0};
     add_members(self, &self->due_repeats, MAX_REPEATS_IN_GROUP);
     add_members(self, &self->first_uses, MAX_GROUP);
     self->piece_owner = list_is_empty(&self->large_uses) ? NULL : use_at(self->large_uses.next);
@@ -306,7 +312,7 @@ void recorder_tick(recorder *self) {
         tv_fail(&cause, TENSORVET_TIMEOUT, "the database has not answered for over %d s",
                 PATIENCE_MS / 1000);
         start_failing(self, &cause);
-    } else if (!self->writer.is_busy && !self->backlog_count) {
+    } else if (!self->writer.is_busy && !self->backlog_count && !self->lost.uses) {
         self->is_failing = false; /* it was only slow, and over something else than a commit */
     }
     self->is_retry_due |= !self->is_stopping;

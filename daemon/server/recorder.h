@@ -44,6 +44,7 @@ typedef struct group {
     size_t count;
     const tv_record *piece_of; /* a large record, of which one piece goes with this group */
     bool has_more_pieces;
+    tv_gap lost;
     bool is_committed;
     tv_error error;
 } group;
@@ -77,6 +78,7 @@ typedef struct recorder {
     bool is_stopping;
     tv_error fault;
     uint64_t lost_count;
+    tv_gap lost; /* those that the database has yet to be told of */
     tv_store_statistics logged;
 } recorder;
 

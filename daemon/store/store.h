@@ -116,6 +116,19 @@ tv_store_answer tv_store_put_use(tv_store *store, const tv_use *use, int64_t *id
  * use is gone. */
 tv_store_answer tv_store_add_repeats(tv_store *store, int64_t use_id, int64_t count, int64_t time);
 
+/* Uses that went, or were never written, and the span of their times. */
+typedef struct tv_gap {
+    int64_t uses;
+    int64_t verdicts;
+    int64_t oldest;
+    int64_t newest;
+} tv_gap;
+
+/* Any thread. Widens `gap` by `more`. */
+void tv_gap_add(tv_gap *gap, tv_gap more);
+/* Notes answers that will never be recorded, so that auditors see the gap. */
+void tv_store_put_loss(tv_store *store, tv_gap lost);
+
 /* Any thread. Takes the run, and writes it with the next transaction. */
 void tv_store_add_run(tv_store *store, tv_run *run);
 

@@ -45,28 +45,17 @@ typedef struct {
     bool has_more;
 } step;
 
-typedef struct {
-    int64_t uses;
-    int64_t verdicts;
-    int64_t oldest;
-    int64_t newest;
-} pruning;
-
-static void cover(pruning *pruned, int64_t first, int64_t last) {
-    bool is_first = !pruned->uses && !pruned->verdicts;
-    pruned->oldest = is_first || first < pruned->oldest ? first : pruned->oldest;
-    pruned->newest = is_first || last > pruned->newest ? last : pruned->newest;
+void tv_gap_add(tv_gap *gap, tv_gap more) {
+    if (!more.uses && !more.verdicts)
+        return;
+    bool is_first = !gap->uses && !gap->verdicts;
+    gap->oldest = is_first || more.oldest < gap->oldest ? more.oldest : gap->oldest;
+    gap->newest = is_first || more.newest > gap->newest ? more.newest : gap->newest;
+    gap->uses += more.uses;
+    gap->verdicts += more.verdicts;
 }
 
-static void record_pruning(step *job, const char *reason, const pruning *pruned) {
-    tv_store *store = job->store;
-    if (!pruned->uses && !pruned->verdicts)
-        return;
-    job->has_more = true;
-    store->pending.uses -= pruned->uses;
-    store->pending.verdicts -= pruned->verdicts;
-    store->pending.pruned_uses += pruned->uses;
-    store->pending.pruned_verdicts += pruned->verdicts;
+static void put_gap(tv_store *store, const char *reason, tv_gap gap, int64_t now) {
     tv_datum serial = tv_sql_integer(tv_store_next_serial(store));
     tv_store_change(
         store,
@@ -77,11 +66,26 @@ static void record_pruning(step *job, const char *reason, const pruning *pruned)
         " verdicts = verdicts + excluded.verdicts,"
         " oldest_time_us = min(oldest_time_us, excluded.oldest_time_us),"
         " newest_time_us = max(newest_time_us, excluded.newest_time_us)",
-        TV_PARAMETERS(serial, tv_sql_integer(store->pending.run_id),
-                      tv_sql_integer(job->now / DAY_US), tv_sql_text(reason),
-                      tv_sql_integer(job->now), tv_sql_integer(pruned->uses),
-                      tv_sql_integer(pruned->verdicts), tv_sql_integer(pruned->oldest),
-                      tv_sql_integer(pruned->newest)));
+        TV_PARAMETERS(serial, tv_sql_integer(store->pending.run_id), tv_sql_integer(now / DAY_US),
+                      tv_sql_text(reason), tv_sql_integer(now), tv_sql_integer(gap.uses),
+                      tv_sql_integer(gap.verdicts), tv_sql_integer(gap.oldest),
+                      tv_sql_integer(gap.newest)));
+}
+
+void tv_store_put_loss(tv_store *store, tv_gap lost) {
+    put_gap(store, "lost", lost, tv_store_now());
+}
+
+static void record_pruning(step *job, const char *reason, tv_gap pruned) {
+    tv_store *store = job->store;
+    if (!pruned.uses && !pruned.verdicts)
+        return;
+    job->has_more = true;
+    store->pending.uses -= pruned.uses;
+    store->pending.verdicts -= pruned.verdicts;
+    store->pending.pruned_uses += pruned.uses;
+    store->pending.pruned_verdicts += pruned.verdicts;
+    put_gap(store, reason, pruned, job->now);
 }
 
 static bool delete_if_unused(tv_store *store, int64_t verdict_id) {
@@ -124,8 +128,8 @@ static void prune_pieces(step *job) {
 static void prune_these(step *job, const old_use *uses, size_t count, int64_t most_rows) {
     tv_store *store = job->store;
     int64_t enough = sqlite3_total_changes64(store->db) + most_rows;
-    pruning by_age = {0};
-    pruning by_size = {0};
+    tv_gap by_age = {0};
+    tv_gap by_size = {0};
     for (size_t i = 0; i < count && sqlite3_total_changes64(store->db) < enough; i++) {
         bool is_expired = uses[i].last_time < job->expiry;
         if (!is_expired && !job->is_oversize)
@@ -134,11 +138,11 @@ static void prune_these(step *job, const old_use *uses, size_t count, int64_t mo
             job->is_held_by_farm = true;
             continue;
         }
-        pruning *pruned = is_expired ? &by_age : &by_size;
-        cover(pruned, uses[i].time, uses[i].last_time);
-        pruned->uses += tv_store_change(store, "DELETE FROM uses WHERE id = ?",
-                                        TV_PARAMETERS(tv_sql_integer(uses[i].id)));
-        pruned->verdicts += delete_if_unused(store, uses[i].verdict_id);
+        tv_gap gone = {.oldest = uses[i].time, .newest = uses[i].last_time};
+        gone.uses = tv_store_change(store, "DELETE FROM uses WHERE id = ?",
+                                    TV_PARAMETERS(tv_sql_integer(uses[i].id)));
+        gone.verdicts = delete_if_unused(store, uses[i].verdict_id);
+        tv_gap_add(is_expired ? &by_age : &by_size, gone);
         if (is_expired)
             continue;
         /* No use goes early while the pieces of a large description may yet make room. */
@@ -146,8 +150,8 @@ static void prune_these(step *job, const old_use *uses, size_t count, int64_t mo
         if (has_dead_pieces(job))
             break;
     }
-    record_pruning(job, "age", &by_age);
-    record_pruning(job, "size", &by_size);
+    record_pruning(job, "age", by_age);
+    record_pruning(job, "size", by_size);
     if (by_size.uses && store->max_age_us)
         store->upkeep.cut_short_us = job->now;
 }
@@ -185,18 +189,16 @@ static void sweep_verdicts(step *job) {
                                       tv_sql_integer(STEP_VERDICTS)),
                         found, TV_COUNT(found));
     store->upkeep.swept_verdict_id = count == TV_COUNT(found) ? found[count - 2] : 0;
-    pruning by_age = {0};
+    tv_gap by_age = {0};
     for (size_t i = 0; i < count; i += 2) {
         if (found[i + 1] >= job->expiry) {
             store->upkeep.swept_verdict_id = 0;
             break;
         }
-        if (delete_if_unused(store, found[i])) {
-            cover(&by_age, found[i + 1], found[i + 1]);
-            by_age.verdicts++;
-        }
+        tv_gap_add(&by_age,
+                   (tv_gap){0, delete_if_unused(store, found[i]), found[i + 1], found[i + 1]});
     }
-    record_pruning(job, "age", &by_age);
+    record_pruning(job, "age", by_age);
 }
 
 static void prune(step *job) {

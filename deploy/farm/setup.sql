@@ -151,7 +151,7 @@ CREATE INDEX uses_by_time ON uses (time_us);
 CREATE INDEX uses_by_verdict ON uses (verdict_id, time_us);
 CREATE INDEX uses_by_build ON uses (build, time_us) WHERE build IS NOT NULL;
 
--- What the hosts pruned from their own databases.
+-- What the hosts pruned from their own databases, or could not write there.
 CREATE TABLE prunings (
     run_id bigint,
     day bigint,

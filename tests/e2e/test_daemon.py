@@ -266,17 +266,22 @@ def test_a_failing_database_yields_verdicts_and_catches_up(daemon):
         assert not client.status().faults and "recording_resumed" in daemon.log()
 
 
-def test_records_beyond_the_backlog_are_counted_as_lost(folder):
-    with Daemon(folder, "--backlog-size", "100K") as daemon, Client(daemon.socket) as client:
+@pytest.mark.parametrize("backlog", [0, 100 << 10])
+def test_records_beyond_the_backlog_are_counted_as_lost(folder, backlog):
+    with Daemon(folder, "--backlog-size", f"{backlog}B") as daemon, Client(daemon.socket) as client:
         limit_files(daemon, 8192)
         for number in range(300):
             assert not client.check([access(number)])[0].recorded
         lost = client.metric("lost_records_total")
-        assert 0 < lost < 300 and client.metric("backlog_bytes") <= 100 << 10
+        assert 0 < lost < 300 and client.metric("backlog_bytes") <= max(backlog, 10 << 10)
         limit_files(daemon, resource.RLIM_INFINITY)
         wait_until(lambda: answer_count(daemon) == 300 - lost, "the kept records")
         assert f"{lost:.0f} answered records were lost" in " ".join(client.status().faults)
         assert client.check([access(299)])[0].recorded
+    [gap] = json_lines(tensorvet("audit", "pruned", "--db", daemon.db, "--format", "json").stdout)
+    assert (gap["reason"], gap["uses"]) == ("lost", lost) and gap["oldest_time"] < gap["newest_time"]
+    assert f"warning: {lost:.0f} answers between" in tensorvet("audit", "--db", daemon.db, "--build", "x").stderr
+    assert "warning" not in tensorvet("audit", "--db", daemon.db, "--since", "now").stderr
 
 
 def test_a_stop_that_loses_records_says_so(daemon):

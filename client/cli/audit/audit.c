@@ -86,7 +86,7 @@ static const char documentation[] =
     "  show KEY       one verdict, its description, and everyone who received it\n"
     "  summary        the hit rate, the top failing rules and the waivers in use\n"
     "  replay         the verdicts that today's rules change, and their builds\n"
-    "  pruned         what has been pruned, and why\n"
+    "  pruned         what has been pruned or lost, and why\n"
     "  hosts          the rules that each host runs\n"
     "  disagreements  the keys for which the farm's hosts gave different answers\n"
     "  backup FILE    a consistent copy of the database\n\n"

@@ -31,7 +31,7 @@ int audit_pruned(const audit_request *request);
     start_table((request)->arena, (request)->format, (request)->source->farm, columns,             \
                 TV_COUNT(columns))
 
-/* Says on standard error if the filter's span reaches back to what has been pruned. */
-void note_pruning(const audit_request *request);
+/* Says on standard error if the filter's span has uses that were pruned or lost. */
+void note_gaps(const audit_request *request);
 
 #endif

@@ -66,11 +66,33 @@ static tail find_tail(const audit_request *request, int64_t limit) {
     return (tail){0};
 }
 
-void note_pruning(const audit_request *request) {
+static void note_losses(const audit_request *request) {
+    tv_arena *arena = request->arena;
+    const audit_filter *filter = &request->filter;
+    const tv_datum *lost =
+        fetch_sql(arena, request->source,
+                  "SELECT CAST(sum(uses) AS bigint), min(oldest_time_us), max(newest_time_us)"
+                  " FROM audit_prunings WHERE reason = 'lost' AND newest_time_us >= ?"
+                  " AND oldest_time_us <= ? AND host = coalesce(?, host)",
+                  TV_PARAMETERS(tv_sql_integer(filter->time.first),
+                                tv_sql_integer(filter->time.last), tv_sql_text(filter->host)))
+            .data;
+    if (lost[0].integer)
+        print_notice(arena, "warning",
+                     "%s between %s and %s could not be recorded; see `tensorvet audit pruned`",
+                     counted(arena, (uint64_t)lost[0].integer, "answer"),
+                     local_time_text(arena, lost[1].integer),
+                     local_time_text(arena, lost[2].integer));
+}
+
+void note_gaps(const audit_request *request) {
+    note_losses(request);
+    /* What a host prunes, the farm still has. */
     if (request->source->farm)
         return;
     tv_datum newest = *fetch_sql(request->arena, request->source,
-                                 "SELECT max(newest_time_us) FROM audit_prunings WHERE uses > 0",
+                                 "SELECT max(newest_time_us) FROM audit_prunings"
+                                 " WHERE uses > 0 AND reason <> 'lost'",
                                  TV_NO_PARAMETERS)
                            .data;
     if (newest.type == TV_SQL_INTEGER && newest.integer >= request->filter.time.first)
@@ -131,7 +153,7 @@ int audit_list(const audit_request *request) {
                          " ORDER BY verdict_id DESC LIMIT 10000) recent WHERE op_type IS NOT NULL");
     }
     if (!start.is_cut)
-        note_pruning(request);
+        note_gaps(request);
     return EXIT_VALID;
 }
 

@@ -164,6 +164,6 @@ int audit_replay(const audit_request *request) {
     fprintf(request->format == AUDIT_TEXT ? stdout : stderr,
             "replayed %s: %zu changed, %zu corrupt\n", counted(arena, total, "verdict"), changed,
             corrupt);
-    note_pruning(request);
+    note_gaps(request);
     return corrupt ? EXIT_ERROR : changed ? EXIT_INVALID : EXIT_VALID;
 }

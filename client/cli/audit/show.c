@@ -126,7 +126,7 @@ static void print_text(shown *it, const audit_request *request, tv_datum id) {
 }
 
 static _Noreturn void raise_unknown_key(const audit_request *request) {
-    note_pruning(request);
+    note_gaps(request);
     tv_raise(request->arena, TENSORVET_UNAVAILABLE, "no recorded verdict has the key %s",
              request->operand);
 }
@@ -169,6 +169,6 @@ int audit_show(const audit_request *request) {
     for (size_t i = 0; i < (request->wants_description_only ? 1 : ids.count); i++)
         show_one(request, &ids.data[i], i == 0);
     if (!request->wants_description_only)
-        note_pruning(request);
+        note_gaps(request);
     return EXIT_VALID;
 }

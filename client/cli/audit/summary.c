@@ -169,6 +169,6 @@ int audit_summary(const audit_request *request) {
         [AUDIT_TEXT] = print_text, [AUDIT_JSON] = print_json, [AUDIT_CSV] = print_csv};
     summary it = summarise(request);
     printers[request->format](request, &it);
-    note_pruning(request);
+    note_gaps(request);
     return EXIT_VALID;
 }

@@ -113,7 +113,7 @@ CREATE TABLE repeats (
     last_time_us INTEGER NOT NULL
 ) STRICT;
 
--- One for each run, day and reason.
+-- One for each run, day and reason: age, size, or lost before it could be written.
 CREATE TABLE prunings (
     id INTEGER PRIMARY KEY,
     run_id INTEGER NOT NULL,
