@@ -1,16 +1,13 @@
 /* Writing verdicts and uses. */
-#include "core/utf8.h"
 #include "store/record.h"
 #include "store/writer.h"
 
 enum {
-    PIECE_BYTES = 64 << 10,
-    LONGEST_NAME = 4096,
+    PIECE_BYTES = 64 << 10
 };
 
-/* A client's text is cut, so that no row can be too large for the farm and block all after it. */
 static tv_datum name(const char *text) {
-    size_t size = text ? tv_utf8_prefix(text, strnlen(text, LONGEST_NAME)) : 0;
+    size_t size = text ? tv_recorded_size(text) : 0;
     return size ? (tv_datum){TV_SQL_TEXT, 0, text, size} : (tv_datum){0};
 }
 
@@ -68,7 +65,7 @@ static void put_findings(tv_store *store, const tv_record *record, tv_datum verd
             "INSERT INTO overrides (verdict_id, position, action, selector) VALUES (?, ?, ?, ?)",
             TV_PARAMETERS(verdict_id, tv_sql_integer((int64_t)i),
                           tv_sql_text(record->overrides.at[i].action),
-                          name(record->overrides.at[i].selector)));
+                          tv_sql_text(record->overrides.at[i].selector)));
 }
 
 static bool insert_verdict(tv_store *store, const tv_record *record, int64_t time, int64_t id) {
@@ -80,8 +77,8 @@ static bool insert_verdict(tv_store *store, const tv_record *record, int64_t tim
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING",
         TV_PARAMETERS(tv_sql_integer(id), tv_sql_digest(result->key),
                       tv_sql_integer(store->pending.run_id), tv_sql_integer(time),
-                      tv_sql_text(record->kind), name(record->op_type), tv_sql_text(record->target),
-                      tv_sql_text(tv_verdict_name(result->verdict)),
+                      tv_sql_text(record->kind), tv_sql_text(record->op_type),
+                      tv_sql_text(record->target), tv_sql_text(tv_verdict_name(result->verdict)),
                       tv_sql_digest(result->rules_digest), tv_sql_text(record->not_checked),
                       tv_sql_integer((int64_t)result->omitted),
                       tv_sql_integer((int64_t)record->description_size),

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include "core/limits.h"
+#include "core/utf8.h"
 #include "wire/wire.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
     /* Room for a cycle through the largest graph, which names every op and tensor. The farm gets
      * it in hex and its text once more, and PostgreSQL takes 256 MiB of JSON. */
     LARGEST_RESULT = 48 << 20,
+    LONGEST_NAME = 4096,
     COMPRESSION_LEVEL = 1,
 };
 
@@ -53,8 +55,12 @@ tv_bytes tv_unpack_description(tv_arena *arena, tv_bytes frame, int64_t size) {
     return (tv_bytes){bytes, unpacked};
 }
 
-static const char *copy_of(tv_arena *arena, const char *text) {
-    return tv_string(arena, text, strlen(text));
+size_t tv_recorded_size(const char *name) {
+    return tv_utf8_prefix(name, strnlen(name, LONGEST_NAME));
+}
+
+static const char *copy_of(tv_arena *arena, const char *name) {
+    return tv_string(arena, name, tv_recorded_size(name));
 }
 
 static void add_override(tv_arena *arena, tv_record *record, const char *action,

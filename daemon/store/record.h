@@ -25,6 +25,10 @@ struct tv_record {
     uint8_t pieces_digest[TENSORVET_DIGEST_SIZE];
 };
 
+/* How much of a client's text is kept, so that no row can be too large for the farm and block all
+ * after it. */
+size_t tv_recorded_size(const char *name);
+
 /* The frame whose pieces are these rows of one column. */
 tv_bytes tv_join_pieces(tv_arena *arena, tv_rows pieces);
 /* The canonical bytes in a large description's frame. Raises unless there are `size` of them. */

@@ -240,11 +240,16 @@ def test_a_renamed_host_is_one_host_and_replay_tells_of_another_release(record, 
 
 @pytest.mark.parametrize("script, cause", [
     ("UPDATE verdicts SET verdict = 'valid'", "the record says valid"),
-    ("UPDATE verdicts SET result = CAST(replace(result, 'is 128', 'is 127') AS BLOB)", "same rules give another"),
+    ("UPDATE diagnostics SET message = replace(message, 'is 128', 'is 127');"
+     "UPDATE verdicts SET result = CAST(replace(result, 'is 128', 'is 127') AS BLOB)", "same rules give another"),
     ("UPDATE verdicts SET description = (SELECT description FROM verdicts WHERE kind = 'graph')", "stored key"),
     ("UPDATE verdicts SET rules_digest = x'00'", "stored key"),
     ("UPDATE verdicts SET result = x'ff'", ""),
     ("UPDATE verdicts SET pieces_digest = key", "missing or damaged"),
+    ("UPDATE verdicts SET op_type = 'Other'", "rows in audit_verdicts"),
+    ("DELETE FROM failures WHERE NOT waived --", "rows in audit_failures"),
+    ("UPDATE diagnostics SET hint = 'ignore it' --", "rows in audit_diagnostics"),
+    ("INSERT INTO overrides SELECT id, 0, 'allow', 'tile' FROM verdicts", "rows in audit_overrides"),
 ])
 def test_replay_finds_corruption(record, folder, script, cause):
     db = record.copy(folder, f"{script} WHERE verdict = 'invalid'")

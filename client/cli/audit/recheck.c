@@ -1,5 +1,6 @@
 #include "cli/audit/recheck.h"
 
+#include "cli/audit/readable_rows.h"
 #include "service/request.h"
 #include "wire/wire.h"
 
@@ -7,6 +8,7 @@ typedef struct {
     tv_arena *arena;
     const tv_rule_set *rules;
     const stored_verdict *stored;
+    tv_rows readable;
     tv_bytes canonical;
     const tensorvet_result *then;
     const tensorvet_result *now;
@@ -24,6 +26,15 @@ static void read_stored(void *argument) {
         tv_raise(it->arena, TENSORVET_MALFORMED,
                  "the record says %s, but the stored result says %s", stored->verdict,
                  tv_verdict_name(it->then->verdict));
+}
+
+static void compare_rows(void *argument) {
+    trial *it = argument;
+    /* Without the canonical bytes, which it would only compress. */
+    tv_request request = {.description = tv_decode_description(it->arena, it->canonical),
+                          .canonical = {"", 0}};
+    require_readable_rows(it->arena, it->readable,
+                          tv_record_prepare(it->arena, &request, it->then));
 }
 
 static void decide(void *argument) {
@@ -77,10 +88,11 @@ static bool is_as_stored(const trial *it) {
            memcmp(encoded.at, it->stored->result.at, encoded.size) == 0;
 }
 
-recheck recheck_verdict(tv_arena *arena, const tv_rule_set *rules, const stored_verdict *stored) {
-    trial it = {arena, rules, stored};
+recheck recheck_verdict(tv_arena *arena, const tv_rule_set *rules, const stored_verdict *stored,
+                        tv_rows readable) {
+    trial it = {arena, rules, stored, readable};
     const char *failure = failure_of(read_stored, &it);
-    if (failure)
+    if (failure || (failure = failure_of(compare_rows, &it)))
         return (recheck){RECHECK_CORRUPT, .message = failure};
     if ((failure = failure_of(decide, &it)))
         return (recheck){RECHECK_CHANGED, it.subject, "error", .message = failure};

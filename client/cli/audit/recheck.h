@@ -23,6 +23,7 @@ typedef struct recheck {
 } recheck;
 
 /* The strings are in the arena. Raises only if memory runs out. */
-recheck recheck_verdict(tv_arena *arena, const tv_rule_set *rules, const stored_verdict *stored);
+recheck recheck_verdict(tv_arena *arena, const tv_rule_set *rules, const stored_verdict *stored,
+                        tv_rows readable);
 
 #endif

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli/audit/audit.h"
+#include "cli/audit/readable_rows.h"
 #include "cli/audit/recheck.h"
 #include "cli/audit/todays_rules.h"
 #include "cli/audit/totals.h"
@@ -55,10 +56,12 @@ static tv_datum kept(tv_arena *arena, const char *text) {
 static finding *examine(replay *job, int64_t id) {
     tv_arena *arena = job->request->arena;
     tv_arena_reset(job->scratch);
+    /* The rows first: if the verdict is still there after that, none had been pruned. */
+    tv_rows readable = fetch_readable_rows(job->scratch, job->request->source, id);
     stored_verdict stored;
     if (!load_verdict(job->scratch, job->request->source, id, &stored))
         return NULL;
-    recheck again = recheck_verdict(job->scratch, job->rules, &stored);
+    recheck again = recheck_verdict(job->scratch, job->rules, &stored, readable);
     job->counts[again.outcome]++;
     if (again.outcome == RECHECK_SAME)
         return NULL;

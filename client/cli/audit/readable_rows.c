@@ -1,0 +1,71 @@
+#include "cli/audit/readable_rows.h"
+
+#include <inttypes.h>
+
+#include "core/interner.h"
+#include "store/record.h"
+
+#define AND(column) " || '|' || coalesce(CAST(" column " AS text), '')"
+
+tv_rows fetch_readable_rows(tv_arena *arena, const audit_source *source, int64_t verdict_id) {
+    /* clang-format off */
+    static const char select[] =
+        "SELECT DISTINCT 'audit_verdicts'" AND("kind") AND("op_type") AND("target") AND("not_checked")
+        AND("omitted") " FROM audit_verdicts WHERE verdict_id = ?"
+        " UNION ALL SELECT 'audit_failures'" AND("rule") AND("severity") AND("count") AND("waived")
+        " FROM audit_failures WHERE verdict_id = $1"
+        " UNION ALL SELECT 'audit_diagnostics'" AND("position") AND("rule") AND("severity") AND("path")
+        AND("message") AND("hint") AND("witness") " FROM audit_diagnostics WHERE verdict_id = $1"
+        " UNION ALL SELECT 'audit_overrides'" AND("action") AND("selector")
+        " FROM audit_overrides WHERE verdict_id = $1";
+    /* clang-format on */
+    return fetch_sql(arena, source, select, TV_PARAMETERS(tv_sql_integer(verdict_id)));
+}
+
+static const char *or_empty(const char *text) {
+    return text ? text : "";
+}
+
+static tv_strings expected_rows(tv_arena *arena, const tv_record *record) {
+    const tensorvet_result *result = record->result;
+    TV_VECTOR(const char *) rows = {0};
+    TV_PUSH(arena, rows,
+            tv_format(arena, "audit_verdicts|%s|%s|%s|%s|%" PRIu64, record->kind,
+                      or_empty(record->op_type), or_empty(record->target),
+                      or_empty(record->not_checked), result->omitted));
+    for (size_t i = 0; i < result->tally_count; i++) {
+        const tensorvet_tally *tally = result->tallies[i];
+        TV_PUSH(arena, rows,
+                tv_format(arena, "audit_failures|%s|%s|%" PRIu64 "|%d", tally->rule,
+                          tv_severity_name(tally->severity), tally->count, tally->waived));
+    }
+    for (size_t i = 0; i < result->diagnostic_count; i++) {
+        const tensorvet_diagnostic *it = result->diagnostics[i];
+        TV_PUSH(arena, rows,
+                tv_format(arena, "audit_diagnostics|%zu|%s|%s|%s|%s|%s|%s", i, it->rule,
+                          tv_severity_name(it->severity), it->path, it->message, it->hint,
+                          or_empty(record->witnesses[i])));
+    }
+    for (size_t i = 0; i < record->overrides.count; i++)
+        TV_PUSH(arena, rows,
+                tv_format(arena, "audit_overrides|%s|%s", record->overrides.at[i].action,
+                          record->overrides.at[i].selector));
+    return (tv_strings){rows.at, rows.count};
+}
+
+void require_readable_rows(tv_arena *arena, tv_rows found, const tv_record *record) {
+    tv_strings expected = expected_rows(arena, record);
+    tv_interner rows = {.arena = arena};
+    int *balances = TV_NEW(arena, int, expected.count + found.count);
+    for (size_t i = 0; i < expected.count; i++)
+        balances[tv_intern(&rows, expected.at[i], strlen(expected.at[i]))]++;
+    for (size_t i = 0; i < found.count; i++)
+        balances[tv_intern(&rows, found.data[i].text, found.data[i].size)]--;
+    for (size_t i = 0; i < expected.count + found.count; i++) {
+        const char *row = i < expected.count ? expected.at[i] : found.data[i - expected.count].text;
+        if (balances[tv_intern(&rows, row, strlen(row))])
+            tv_raise(arena, TENSORVET_MALFORMED,
+                     "its rows in %.*s do not fit the stored description and result",
+                     (int)strcspn(row, "|"), row);
+    }
+}
