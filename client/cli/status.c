@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "cli/common/terminal.h"
 #include "export/json.h"
 #include "tensorvet/client.h"
 
@@ -109,9 +110,10 @@ static void write_text(report *self) {
          value(self, "stored_verdicts"), value(self, "stored_uses"),
          size_of(self, "database_bytes"), size_of(self, "wal_bytes"));
     if (!isnan(value(self, "farm_connected")))
-        line(self, "farm", "%s, %.0f records to ship, %s behind",
+        line(self, "farm", "%s, %s to ship, %s behind",
              value(self, "farm_connected") > 0 ? "connected" : "not connected",
-             value(self, "farm_backlog"), duration(self, value(self, "farm_lag_seconds")));
+             counted(self->out.arena, (uint64_t)value(self, "farm_backlog"), "record"),
+             duration(self, value(self, "farm_lag_seconds")));
     for (size_t i = 0; i < status->fault_count; i++)
         line(self, "fault", "%s", status->faults[i]);
     if (!status->fault_count)

@@ -14,7 +14,7 @@ import pytest
 
 from e2e.daemon_record import answer_count, query, recorded_keys
 from e2e.wire import Client, access, chain, check_payload, describe, frame, hello_payload, results
-from harness import BUILD, ROOT, Daemon, environment, tensorvet, wait_until
+from harness import BUILD, ROOT, Daemon, environment, json_lines, tensorvet, wait_until
 
 NOBODY = 65534
 
