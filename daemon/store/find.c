@@ -24,36 +24,25 @@ static void copy_match(void *argument) {
     it->found->result = (tv_bytes){tv_copy(it->arena, result, size, 1), size};
 }
 
-static tv_store_answer find(sqlite3 *db, sqlite3_stmt **statement, const uint8_t *key,
-                            tv_arena *arena, tv_stored_verdict *found, tv_error *error) {
-    if (!*statement)
-        sqlite3_prepare_v2(db, "SELECT id, result FROM verdicts WHERE key = ?", -1, statement,
-                           NULL);
+tv_store_answer tv_store_reader_find(tv_store_reader *reader, const uint8_t *key, tv_arena *arena,
+                                     tv_stored_verdict *found, tv_error *error) {
+    if (!reader->find)
+        sqlite3_prepare_v2(reader->db, "SELECT id, result FROM verdicts WHERE key = ?", -1,
+                           &reader->find, NULL);
+    sqlite3_stmt *statement = reader->find;
     int status =
-        *statement ? tv_sqlite_bind(*statement, TV_PARAMETERS(tv_sql_digest(key))) : SQLITE_ERROR;
+        statement ? tv_sqlite_bind(statement, TV_PARAMETERS(tv_sql_digest(key))) : SQLITE_ERROR;
     if (status == SQLITE_OK)
-        status = sqlite3_step(*statement);
+        status = sqlite3_step(statement);
 
     tv_store_answer answer = TV_STORE_FAILED;
     if (status == SQLITE_DONE)
         answer = TV_STORE_MISSING;
     else if (status != SQLITE_ROW)
-        tv_sqlite_fail(db, error);
-    else if (tv_try(arena, copy_match, &(match){*statement, arena, found}, error))
+        tv_sqlite_fail(reader->db, error);
+    else if (tv_try(arena, copy_match, &(match){statement, arena, found}, error))
         answer = TV_STORE_FOUND;
-    sqlite3_reset(*statement);
-    return answer;
-}
-
-tv_store_answer tv_store_find(tv_store *store, const uint8_t *key, tv_arena *arena,
-                              tv_stored_verdict *found, tv_error *error) {
-    bool is_in_transaction = !sqlite3_get_autocommit(store->db);
-    tv_store_answer answer = find(store->db, &store->find, key, arena, found, error);
-    /* Some errors make SQLite roll back, and later writes would then each commit on their own. */
-    if (is_in_transaction && sqlite3_get_autocommit(store->db) && !store->has_failed) {
-        store->has_failed = true;
-        store->error = *error;
-    }
+    sqlite3_reset(statement);
     return answer;
 }
 
@@ -79,9 +68,4 @@ void tv_store_reader_close(tv_store_reader *reader) {
     sqlite3_finalize(reader->find);
     sqlite3_close(reader->db);
     free(reader);
-}
-
-tv_store_answer tv_store_reader_find(tv_store_reader *reader, const uint8_t *key, tv_arena *arena,
-                                     tv_stored_verdict *found, tv_error *error) {
-    return find(reader->db, &reader->find, key, arena, found, error);
 }

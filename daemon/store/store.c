@@ -34,7 +34,6 @@ static bool load_state(tv_store *store, tv_error *error) {
 static void release(tv_store *store) {
     for (size_t i = 0; i < TV_MAX_STATEMENTS; i++)
         sqlite3_finalize(store->statements[i].prepared);
-    sqlite3_finalize(store->find);
     sqlite3_close(store->db);
     tv_run_free(store->unwritten_runs);
     tv_run_free(store->added_runs);

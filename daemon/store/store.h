@@ -64,7 +64,7 @@ int64_t tv_store_now(void);
  * 4 KiB is compressed here, which takes time. */
 const tv_record *tv_record_prepare(tv_arena *arena, const tv_request *request,
                                    const tensorvet_result *decided);
-/* The encoded Result, as tv_store_find() will give it. */
+/* The encoded Result, as tv_store_reader_find() will give it. */
 tv_bytes tv_record_result(const tv_record *record);
 /* About how many bytes it holds. */
 size_t tv_record_size(const tv_record *record);
@@ -74,13 +74,10 @@ typedef struct tv_stored_verdict {
     tv_bytes result; /* the result of tv_decide(), for tv_decode_result(); in the arena */
 } tv_stored_verdict;
 
-/* FOUND, MISSING or FAILED; never raises. Inside a transaction or outside. */
-tv_store_answer tv_store_find(tv_store *store, const uint8_t *key, tv_arena *arena,
-                              tv_stored_verdict *found, tv_error *error);
-
 /* A read-only connection, which sees what is committed. Any thread, one at a time. */
 tv_store_reader *tv_store_reader_open(const tv_store *store, tv_error *error);
 void tv_store_reader_close(tv_store_reader *reader);
+/* FOUND, MISSING or FAILED; never raises. */
 tv_store_answer tv_store_reader_find(tv_store_reader *reader, const uint8_t *key, tv_arena *arena,
                                      tv_stored_verdict *found, tv_error *error);
 
@@ -92,7 +89,8 @@ bool tv_store_commit(tv_store *store, tv_error *error);
  * record that is given up are pruned. */
 bool tv_store_put_piece(tv_store *store, const tv_record *record);
 
-/* WRITTEN or FOUND, with `*id` set, or FAILED. Writes whatever pieces remain. */
+/* WRITTEN or FOUND, with `*id` set, or FAILED. Writes whatever pieces remain. Put a use of it in
+ * the same transaction: a verdict is pruned with its last use. */
 tv_store_answer tv_store_put_verdict(tv_store *store, const tv_record *record, int64_t time,
                                      int64_t *id);
 

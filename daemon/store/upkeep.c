@@ -18,7 +18,6 @@ enum {
     STEP_USES = 64,
     MAX_STEP_USES = 4096,
     ROWS_PER_USE = 16,
-    STEP_VERDICTS = 64,
     STEP_PIECES = 8,
     /* Free pages beyond these are given back to the file system. */
     SPARE_PAGES = 256,
@@ -46,9 +45,9 @@ typedef struct {
 } step;
 
 void tv_gap_add(tv_gap *gap, tv_gap more) {
-    if (!more.uses && !more.verdicts)
+    if (!more.uses)
         return;
-    bool is_first = !gap->uses && !gap->verdicts;
+    bool is_first = !gap->uses;
     gap->oldest = is_first || more.oldest < gap->oldest ? more.oldest : gap->oldest;
     gap->newest = is_first || more.newest > gap->newest ? more.newest : gap->newest;
     gap->uses += more.uses;
@@ -78,7 +77,7 @@ void tv_store_put_loss(tv_store *store, tv_gap lost) {
 
 static void record_pruning(step *job, const char *reason, tv_gap pruned) {
     tv_store *store = job->store;
-    if (!pruned.uses && !pruned.verdicts)
+    if (!pruned.uses)
         return;
     job->has_more = true;
     store->pending.uses -= pruned.uses;
@@ -178,29 +177,6 @@ static void prune_uses(step *job) {
     free(uses);
 }
 
-/* A verdict whose client left before the answer has no use to go with. Each step looks at a few of
- * the old verdicts, in turn. */
-static void sweep_verdicts(step *job) {
-    tv_store *store = job->store;
-    int64_t found[2 * STEP_VERDICTS];
-    size_t count =
-        tv_store_select(store, "SELECT id, time_us FROM verdicts WHERE id > ? ORDER BY id LIMIT ?",
-                        TV_PARAMETERS(tv_sql_integer(store->upkeep.swept_verdict_id),
-                                      tv_sql_integer(STEP_VERDICTS)),
-                        found, TV_COUNT(found));
-    store->upkeep.swept_verdict_id = count == TV_COUNT(found) ? found[count - 2] : 0;
-    tv_gap by_age = {0};
-    for (size_t i = 0; i < count; i += 2) {
-        if (found[i + 1] >= job->expiry) {
-            store->upkeep.swept_verdict_id = 0;
-            break;
-        }
-        tv_gap_add(&by_age,
-                   (tv_gap){0, delete_if_unused(store, found[i]), found[i + 1], found[i + 1]});
-    }
-    record_pruning(job, "age", by_age);
-}
-
 static void prune(step *job) {
     measure(job);
     if (has_dead_pieces(job)) {
@@ -209,7 +185,6 @@ static void prune(step *job) {
         job->is_oversize = false;
     }
     prune_uses(job);
-    sweep_verdicts(job);
     if (job->free_pages > SPARE_PAGES) {
         int64_t before = job->free_pages;
         tv_store_change(job->store, "PRAGMA incremental_vacuum(64)", TV_NO_PARAMETERS);

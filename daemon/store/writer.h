@@ -43,7 +43,6 @@ struct tv_store {
         const char *sql;
         sqlite3_stmt *prepared;
     } statements[TV_MAX_STATEMENTS];
-    sqlite3_stmt *find;
 
     /* These two only grow, whether a commit succeeds or not. */
     int64_t last_serial;
@@ -59,8 +58,7 @@ struct tv_store {
         int64_t saved_serial; /* as the state table has them */
         int64_t saved_shipped;
         int64_t previous_serial; /* at the previous step */
-        int64_t swept_verdict_id;
-        int64_t cut_short_us; /* when the size limit last took a use inside its age */
+        int64_t cut_short_us;    /* when the size limit last took a use inside its age */
         int64_t checkpoint_us;
         int frames_at_checkpoint; /* the log's length when a commit last set one off */
         int checkpointed_frames;  /* by the latest checkpoint if a reader held it up; else -1 */

@@ -92,7 +92,7 @@ void note_gaps(const audit_request *request) {
         return;
     tv_datum newest = *fetch_sql(request->arena, request->source,
                                  "SELECT max(newest_time_us) FROM audit_prunings"
-                                 " WHERE uses > 0 AND reason <> 'lost'",
+                                 " WHERE reason <> 'lost'",
                                  TV_NO_PARAMETERS)
                            .data;
     if (newest.type == TV_SQL_INTEGER && newest.integer >= request->filter.time.first)
