@@ -248,6 +248,33 @@ START_TEST(no_limits_prune_nothing)
 }
 END_TEST
 
+/* About 4,000 pages, which is when the log is copied back. */
+static void put_16_mib(int64_t verdict) {
+    char *name = memset(TV_NEW(test_arena, char, 4096), 'x', 4095);
+    for (int commits = 0; commits < 40; commits++) {
+        tv_store_begin(store);
+        for (int i = 0; i < 100; i++)
+            tv_store_put_use(store, &(tv_use){.verdict_id = verdict, .time = now, .name = name},
+                             &(int64_t){0});
+        commit();
+    }
+}
+
+START_TEST(commits_alone_bound_the_log_also_after_a_reader_held_it)
+{
+    int64_t verdict = put(graph_record(3, 1), now).verdict;
+    sqlite3 *reader = tv_sqlite_open(options.path, SQLITE_OPEN_READONLY, &error);
+    sqlite3_exec(reader, "BEGIN; SELECT 1 FROM uses", NULL, NULL, NULL);
+    put_16_mib(verdict);
+    ck_assert_int_lt(statistics().database_bytes, 1 << 20);
+    sqlite3_close(reader);
+    put_16_mib(verdict);
+    ck_assert_int_gt(statistics().database_bytes, 16 << 20);
+    put_16_mib(verdict);
+    ck_assert_int_le(statistics().wal_bytes, 32 << 20);
+}
+END_TEST
+
 static void prepare_record(void *result) {
     tv_record_prepare(test_arena,
                       tv_prepare(test_arena, rules, sample_graph_bytes(test_arena, 3, 1)), result);
@@ -350,6 +377,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, age_prunes_in_steps_and_spares_what_was_used_since);
     tcase_add_test(tests, size_prunes_the_oldest_and_no_more_than_it_must);
     tcase_add_test(tests, no_limits_prune_nothing);
+    tcase_add_test(tests, commits_alone_bound_the_log_also_after_a_reader_held_it);
     tcase_add_test(tests, a_result_may_name_every_op_and_take_48_mib);
     tcase_add_test(tests, a_migration_is_all_or_nothing_and_shuts_older_releases_out);
     tcase_add_test(tests, durations_and_sizes_are_read_as_typed);
