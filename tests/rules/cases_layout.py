@@ -148,5 +148,9 @@ CASES = [case for name in DENSE for case in pinned_cases(name)] + [
 
     fails("check.waived_prerequisite", layout("NZ", pattern="nz"), verdict="unknown",
           options=["--allow", "layout.pattern"], says="layout.pattern"),
+    fails("check.waived_prerequisite", layout("ND", {"n": {"value": 2}}, stride=[128, "n"]), verdict="unknown",
+          options=["--allow", "layout.static"]),
+    passes("check.waived_prerequisite", layout("ND", {"n": {"value": 1}}, stride=[64, "n"]),
+           options=["--allow", "layout.static"]),
     passes("check.waived_prerequisite", LOAD | {"target": "ascend910b"}, options=["--allow", "copy.target"]),
 ]

@@ -24,6 +24,30 @@ def dropout(extent):
     return attention(extent, extent, drop_mask=tensor(1, dtype="uint8"))
 
 
+def flash_attn(q, kv, attrs, **indexes):
+    inputs = {"q": tensor(*q), "k": tensor(*kv), "v": tensor(*kv), "metadata": tensor(64, dtype="int32")}
+    inputs |= {name: tensor(*shape, dtype="int32", values=values) for name, (shape, values) in indexes.items()}
+    return {"op": {"type": "FlashAttn", "inputs": inputs, "outputs": {"attn_out": tensor(*q)}, "attrs": attrs}}
+
+
+def tnd(**indexes):
+    layouts = dict.fromkeys(["layout_q", "layout_kv", "layout_out"], "TND")
+    return flash_attn([9, 8, 128], [9, 8, 128], layouts | {"max_seqlen_kv": 1}, **indexes)
+
+
+def paged(**indexes):
+    return flash_attn([1, 1, 8, 128], [4, 16, 8, 128], {"layout_kv": "PA_BBND"}, **indexes)
+
+
+# With the rule waived, each of these has a fault that no other rule can then see.
+HIDDEN_BY_A_WAIVER = {
+    "flash_attn.seq.cu_q_required": tnd(cu_seqlens_kv=([2], [5, 1])),
+    "flash_attn.seq.cu_kv_required": tnd(cu_seqlens_q=([2], [0, 9])),
+    "flash_attn.paged.block_table_required": paged(seqused_kv=([1], [-5])),
+    "flash_attn.paged.seqused_kv_required": paged(block_table=([1, 1], [-1])),
+    "fas.mask.rank": attention(atten_mask=tensor(3, 5, 7, dtype="bool")),
+}
+
 CASES = [
     fails("op.unknown_type", {"op": {"type": "FlashAtn"}}, verdict="unknown", says="FlashAttn"),
     passes("op.unknown_type", attention()),
@@ -39,5 +63,7 @@ CASES = [
     fails("op.empty_domain", attention(dim="d", symbols={"d": {"min": 800, "max": 799}})),
     passes("op.empty_domain", attention(dim="d", symbols={"d": {"min": 800, "max": 800}}), also=["fas.head_dim.max"]),
     fails("check.waived_prerequisite", attention(query=tensor(2, 64, 1024)), verdict="unknown", options=ALLOW_RANK),
+    *(fails("check.waived_prerequisite", call, verdict="unknown", options=["--allow", rule], says=rule)
+      for rule, call in HIDDEN_BY_A_WAIVER.items()),
     passes("check.waived_prerequisite", attention(dim=800), options=["--allow", "fas.head_dim.max"]),
 ]

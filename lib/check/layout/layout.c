@@ -160,7 +160,8 @@ static bool check_pins(tv_context *context, const tv_matrix *matrix, part pinned
             continue;
         tv_entry entry = pinned.entries[mode];
         tv_size wanted = tv_pinned_value(matrix, pinned.pins[mode]);
-        if (!entry.expression && entry.value >= 0 && (tv_size)entry.value == wanted)
+        bool is_wanted = entry.is_known && entry.value >= 0 && (tv_size)entry.value == wanted;
+        if (is_wanted && !entry.expression)
             continue;
         const char *formula = pinned.pins[mode] == TV_C0      ? " (C0)"
                               : pinned.pins[mode] == TV_16_C0 ? " (16 * C0)"
@@ -172,6 +173,9 @@ static bool check_pins(tv_context *context, const tv_matrix *matrix, part pinned
                                                       matrix->pattern->prefix, pinned.name),
                          tv_format(arena, "%s%s%s in %s", entry.expression ? "the constant " : "",
                                    tv_size_text(arena, wanted), formula, matrix->pattern->name));
+        /* It stands in for the rule about the entry's value. */
+        if (entry.expression && !is_wanted)
+            tv_report_blocked(context, tv_layout_rule("layout.static"));
     }
     return has_error;
 }

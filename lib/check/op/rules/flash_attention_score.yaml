@@ -271,8 +271,9 @@ rules:
     summary: A full mask is [B, N, Sq, Skv], [B, 1, Sq, Skv], [1, 1, Sq, Skv] or [Sq, Skv].
     let:
       shapes: "[[B, N1, Sq, Skv], [B, 1, Sq, Skv], [1, 1, Sq, Skv], [Sq, Skv]] + (packed ? [[sum(q), sum(kv)]] : [])"
-    needs: [mask.rank, query.heads]
-    when: masked && (atten_mask.rank == 4 || atten_mask.rank == 2 && !compressed)
+    needs: [query.heads]
+    # A mask of another rank is out of scope, so the rules that need this one still run.
+    when: masked && !failed(mask.rank) && (atten_mask.rank == 4 || !compressed)
     require: atten_mask.shape in shapes
     message: atten_mask is {atten_mask.shape}, expected {either(shapes)}
     hint: expand the mask to [B, 1, Sq, Skv]; the op broadcasts it neither over the query positions nor over the batch alone

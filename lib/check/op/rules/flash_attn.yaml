@@ -52,7 +52,7 @@ let:
   is_nz: layout_kv == PA_NZ
   paged: LKV && layout_kv in [PA_BBND, PA_BNBD, PA_NZ]
   read(x): passed(shape.rank(x)) && passed(shape.empty(x))
-  haveB: "LQ && (packed_q ? passed(seq.cu_q_length) : read(q))"
+  haveB: "LQ && (packed_q ? passed(seq.cu_q_required) && passed(seq.cu_q_length) : read(q))"
   B: "packed_q ? cu_seqlens_q.shape[0] - 1 : q.B"
   W: block_table.shape[1]
   head_dim(x): "has(x.D) ? x.D : x.D1 * x.D0"
@@ -61,9 +61,9 @@ let:
     has(cu.values) && passed(values.cu_start(cu)) && passed(values.cu_order(cu))
     && passed(values.cu_end(cu))
   longest(used, cu): "has(used) ? max(used.values) : max(differences(cu.values))"
-  longest_known(used, cu): >-
+  longest_known(used, cu, cu_given): >-
     has(used) ? passed(values.seqused_range(used))
-    : passed(values.cu_start(cu)) && passed(values.cu_order(cu)) && passed(values.cu_end(cu))
+    : cu_given && passed(values.cu_start(cu)) && passed(values.cu_order(cu)) && passed(values.cu_end(cu))
 
 rules:
   - id: target
@@ -518,7 +518,8 @@ rules:
       room(i): "totals_ok(cu) ? own_room[i] : shared_room"
       fits(i): it.values[i] >= 0 && it.values[i] <= room(i)
       bad: indices(it.values).filter(i, !fits(i))[0]
-    needs: [values.count, read(data), "!in_blocks || passed(paged.block_size) && passed(paged.block_table_width)"]
+      blocks_known: passed(paged.block_table_required) && passed(paged.block_size) && passed(paged.block_table_width)
+    needs: [values.count, read(data), "!in_blocks || blocks_known"]
     require: indices(it.values).all(i, fits(i))
     message: entry {bad} of {it} is {it.values[bad]}, expected 0 to {room(bad)}
     hint: a sequence can use no more tokens than its tensor, its running totals or its row of block_table hold
@@ -528,7 +529,7 @@ rules:
       ids: block_table.values
       fine(i): ids[i] >= 0 && ids[i] < k.Bn || i % W * k.Bs >= seqused_kv.values[i / W]
       bad: indices(ids).filter(i, !fine(i))[0]
-    needs: [values.count(block_table), values.seqused_range(seqused_kv)]
+    needs: [values.count(block_table), paged.seqused_kv_required, values.seqused_range(seqused_kv)]
     require: indices(ids).all(i, fine(i))
     message: block_table has {ids[bad]} in row {bad / W}, column {bad % W}, expected 0 to {k.Bn - 1} for a cache of {k.Bn} blocks
     hint: give each sequence a real block for all of its seqused_kv tokens; only the entries after those are free
@@ -546,9 +547,9 @@ rules:
   - id: values.max_seqlen_low
     summary: A max_seqlen that is given is no less than the longest sequence.
     each:
-      - {it: max_seqlen_q, used: seqused_q, cu: cu_seqlens_q, packed: packed_q}
-      - {it: max_seqlen_kv, used: seqused_kv, cu: cu_seqlens_kv, packed: packed_kv}
-    needs: [seq.max_seqlen_range, seq.max_seqlen_required, "!r1 || packed", "longest_known(used, cu)"]
+      - {it: max_seqlen_q, used: seqused_q, cu: cu_seqlens_q, cu_given: passed(seq.cu_q_required), packed: packed_q}
+      - {it: max_seqlen_kv, used: seqused_kv, cu: cu_seqlens_kv, cu_given: passed(seq.cu_kv_required), packed: packed_kv}
+    needs: [seq.max_seqlen_range, seq.max_seqlen_required, "!r1 || packed", "longest_known(used, cu, cu_given)"]
     when: it >= 0
     require: it >= longest(used, cu)
     message: "{name(it)} is {it}, but the longest sequence has {longest(used, cu)} tokens"
@@ -558,9 +559,9 @@ rules:
     severity: warning
     summary: A max_seqlen that is given is no more than the longest sequence.
     each:
-      - {it: max_seqlen_q, used: seqused_q, cu: cu_seqlens_q, packed: packed_q}
-      - {it: max_seqlen_kv, used: seqused_kv, cu: cu_seqlens_kv, packed: packed_kv}
-    needs: [seq.max_seqlen_range, seq.max_seqlen_required, "!r1 || packed", "longest_known(used, cu)"]
+      - {it: max_seqlen_q, used: seqused_q, cu: cu_seqlens_q, cu_given: passed(seq.cu_q_required), packed: packed_q}
+      - {it: max_seqlen_kv, used: seqused_kv, cu: cu_seqlens_kv, cu_given: passed(seq.cu_kv_required), packed: packed_kv}
+    needs: [seq.max_seqlen_range, seq.max_seqlen_required, "!r1 || packed", "longest_known(used, cu, cu_given)"]
     when: it >= 0
     require: it <= longest(used, cu)
     message: "{name(it)} is {it}, but the longest sequence has only {longest(used, cu)} tokens"
