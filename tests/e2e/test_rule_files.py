@@ -61,7 +61,8 @@ def test_values_of_expressions(tmp_path):
         "-9223372036854775807 * 4": "-36893488147419103228", "scale": "0.5", "scale < n": "true",
         "x.axes.map(a, x[a] * x.C)": "[6, 9]", "differences(x.values) + pads": "[2, 3, 1, 2]",
         "x.values.filter(v, v > 0)[-1]": "5", "x.values.exists(v, v == n - 2)": "true", "sum([])": "0",
-        "dense_strides([2, 3, 4])": "[12, 4, 1]", "either([fp16, x.dtype, int8])": "fp16, fp16 or int8",
+        "dense_strides([2, 3, 4])": "[12, 4, 1]", "either([fp16, x.dtype, int8])": "fp16 or int8",
+        "nearest('pad', ['n', 'pads'])": "pads", "nearest('gap', ['n', 'pads'])": "?", "either([])": "",
         "has(y) || has(x.stride) || has(pads[2])": "false", "split('a_b', '_')": "[a, b]", "y.rank": "?",
         "twice(twice(n))": "28", "name(n)": "n", "drop(take(x.values, 2), 1)": "[2]", "min(3, n, 1)": "1"}
     rules = [rule("false", f"r{i}", f"{{{text}}}") for i, text in enumerate(values)]

@@ -78,12 +78,13 @@ ACCUMULATOR = tiled("NZ", "l0c", 2, 4, "fp32")
 
 CASES = [case for name in DENSE for case in pinned_cases(name)] + [
     fails("layout.pattern", layout("NZ", pattern="nz"), says='"NZ"'),
+    fails("layout.pattern", layout("NZ", pattern="FRACTAL_NZ"), says='nearest is "NZ"'),
     fails("layout.pattern", layout("NZ", pattern="NC1HWC0"), says="not covered"),
     passes("layout.pattern", layout("ScaleBDN")),
     fails("layout.structure", layout("NZ", shape=[32, 64], stride=[64, 1]), says="[[_,_],[_,_]]"),
     fails("layout.structure", layout("ND", stride=[1, [64, 1]])),
     passes("layout.structure", layout("ND", batch=2)),
-    fails("layout.memory", layout("ND", memory="UB")),
+    fails("layout.memory", layout("ND", memory="UB"), says="lower case"),
     fails("layout.memory", move(dense("ND"), dense("NZ", "l0a"))),
     passes("layout.memory", layout("ND", memory="ub")),
     fails("layout.static", layout("ND", {"n": {"value": 1}}, stride=[64, "n"])),
@@ -93,6 +94,7 @@ CASES = [case for name in DENSE for case in pinned_cases(name)] + [
     fails("layout.negative_stride", layout("ND", stride=[-64, 1])),
     passes("layout.negative_stride", layout("ND", shape=[1, 64], stride=[0, 1])),
     fails("layout.overlap", layout("ND", stride=[0, 1]), says="stride 0"),
+    fails("layout.overlap", layout("ND", stride=[1, 1]), says="two axes have stride 1"),
     fails("layout.overlap", layout("ND", stride=[63, 1]), says="63 x stride 1 and 1 x stride 63"),
     fails("layout.overlap", layout("ND", shape=[2, [2, 2]], stride=[11, [10, 1]]), says="offset 11"),
     passes("layout.overlap", layout("ND", shape=[2, [3, 2]], stride=[6, [4, 1]])),

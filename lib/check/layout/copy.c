@@ -136,8 +136,9 @@ static void check_batch_count(const copy *call) {
     bool must_match =
         goes(call, "l1", "l0a") || goes(call, "l1", "l0b") || goes(call, "l1", "bias");
     if (must_match && needs(call, src.is_known && dst.is_known, rule) && src.padded != dst.padded)
-        tv_emit(call->context, rule, "copy.dst.shape[0]", "dst has %s batches, expected src's %s",
-                tv_size_text(call->arena, dst.padded), tv_size_text(call->arena, src.padded));
+        tv_emit(call->context, rule, "copy.dst.shape[0]",
+                "dst has batch count %s, expected src's %s", tv_size_text(call->arena, dst.padded),
+                tv_size_text(call->arena, src.padded));
     if (goes(call, "gm", "l1") && needs(call, src.is_known, rule) &&
         src.padded > MOST_BATCHES_FROM_GM)
         tv_emit(call->context, rule, "copy.src.shape[0]", "src has %s batches, expected at most %d",
@@ -150,7 +151,7 @@ static void check_bias_row(const copy *call, const tv_matrix *operand) {
     unsigned multiple = BIAS_ROW_BITS / (unsigned)tv_dtype_bits(operand->layout->dtype);
     if (needs(call, columns.is_known, rule) && columns.padded % multiple)
         tv_emit(call->context, rule, tv_format(call->arena, "%s.shape", operand->path),
-                "a row has %s columns of %s, expected a multiple of %u",
+                "the row length is %s, expected for %s a multiple of %u",
                 tv_size_text(call->arena, columns.padded), tv_dtype_name(operand->layout->dtype),
                 multiple);
 }

@@ -63,11 +63,14 @@ static bool check_pattern(tv_context *context, tv_matrix *matrix) {
     if (matrix->pattern)
         return true;
     bool is_uncovered = is_known_but_not_covered(name);
+    /* CANN's tensor formats call NZ, ZN and ZZ FRACTAL_NZ and so on. */
+    static const char fractal[] = "FRACTAL_";
+    const char *stem = name + (strncmp(name, fractal, strlen(fractal)) ? 0 : strlen(fractal));
     stop(context, "layout.pattern", tv_format(arena, "%s.pattern", matrix->path),
          tv_format(arena, "the pattern is \"%s\"%s, expected %s", tv_excerpt(arena, name),
                    is_uncovered ? ", which is not covered yet" : "", tv_pattern_names(arena)),
          is_uncovered ? "tensorvet cannot check convolution formats or rank-1 layouts"
-                      : tv_format(arena, "the nearest is \"%s\"", tv_nearest_pattern(name)));
+                      : tv_format(arena, "the nearest is \"%s\"", tv_nearest_pattern(stem)));
     return false;
 }
 

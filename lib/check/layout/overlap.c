@@ -46,6 +46,8 @@ static tv_size gcd(tv_size a, tv_size b) {
 static const char *two_modes_meet(tv_arena *arena, const mode *modes, size_t count) {
     for (const mode *a = modes; a < modes + count; a++) {
         for (const mode *b = a + 1; b < modes + count; b++) {
+            if (a->stride == b->stride)
+                return tv_format(arena, "two axes have stride %s", tv_size_text(arena, a->stride));
             tv_size common = gcd(a->stride, b->stride);
             if (b->stride / common < a->extent && a->stride / common < b->extent)
                 return tv_format(
@@ -107,7 +109,7 @@ void tv_check_overlap(tv_context *context, const tv_matrix *matrix) {
         return;
     tensorvet_diagnostic *diagnostic =
         tv_emit(context, rule, tv_format(arena, "%s.stride", matrix->path),
-                "elements overlap, expected an offset each: %s", proof);
+                "some elements share an offset: %s", proof);
     if (diagnostic)
         diagnostic->hint = tv_canonical_hint(arena, matrix);
 }

@@ -25,7 +25,7 @@ static const tv_rule rules[] = {
      "A batched layout is [batch, that]."},
     {"layout.memory", TV_LEVEL_ERROR,
      "The memory is a known one, and is given in a copy or an mmad.",
-     "name the memory that holds the matrix"},
+     "name the memory that holds the matrix, in lower case"},
     {"layout.static", TV_LEVEL_ERROR, "An entry that the pattern pins is a constant.",
      "write the number itself",
      "The tensor API compares C++ types, so a run-time integer is refused even if its value is "

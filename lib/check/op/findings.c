@@ -158,7 +158,7 @@ static void report_broken(const reporter *out, const tv_finding *finding) {
         tv_print_text(&out->run->machine, out->arena, check->message, &is_complete);
     if (finding->rests_on_free) {
         diagnostic->message =
-            tv_format(out->arena, "%s fails if a symbol that lacks a bound may have this value: %s",
+            tv_format(out->arena, "a symbol lacks a bound, and %s fails for some of its values: %s",
                       finding->rule->id, diagnostic->message);
         diagnostic->hint = "give every symbol a min and a max";
     } else if (check->fix.count) {

@@ -161,7 +161,9 @@ FUNCTION(nearest) {
     tv_nearest search = {.wanted = arguments[0].string};
     for (size_t i = 0; i < names->count; i++)
         tv_nearest_offer(&search, names->at[i].string);
-    return search.best ? tv_string_value(search.best) : no_entry;
+    bool is_close = search.best && search.distance <= strlen(search.wanted) / 2;
+    return is_close ? tv_string_value(search.best)
+                    : (tv_value){.kind = TV_VALUE_MISFIT, .string = "no name is near"};
 }
 
 FUNCTION(either) {
@@ -171,15 +173,19 @@ FUNCTION(either) {
     /* The text does not follow the symbols, so no proof may rest on it. */
     if (machine->trace)
         machine->trace->is_incomplete = true;
+    tv_interner seen = {.arena = machine->arena};
+    TV_VECTOR(const char *) distinct = {0};
     tv_buffer text = {.arena = machine->arena};
     for (size_t i = 0; i < choices->count; i++) {
-        size_t before = text.size;
-        tv_append_string(&text, i == 0 ? "" : i + 1 < choices->count ? ", " : " or ");
+        text.size = 0;
         tv_print_value(&text, choices->at[i], type);
-        if (!tv_spend(machine, text.size - before))
+        if (!tv_spend(machine, text.size + 1))
             return tv_out_of_steps;
+        uint32_t number = tv_intern(&seen, tv_buffer_string(&text), text.size);
+        if (number == distinct.count)
+            TV_PUSH(machine->arena, distinct, seen.keys.at[number].at);
     }
-    return tv_string_value(tv_buffer_string(&text));
+    return tv_string_value(tv_alternatives(machine->arena, distinct.at, distinct.count));
 }
 
 const tv_function tv_functions[] = {

@@ -48,6 +48,7 @@ let:
   pre: pre_tockens
   next: next_tockens
   compressed: mode in [2, 3, 4, 6, 7, 8]
+  triangle: "[mode == 6 ? 3072 : 2048, 2048]"
   causal: masked && (mode in [2, 3] || next == 0 && (mode == 0 && pre >= Sq || packed && mode == 4 && pre >= Skv))
   slopes: has(real_shift) && pse_type in [2, 3]
   bias: has(real_shift) && pse_type in [0, 1]
@@ -175,7 +176,7 @@ rules:
     unless: packed
     require: key.B == B
     message: key has batch size {key.B}, expected {B} like query
-    hint: expand key and value over the batch; the op does not broadcast
+    hint: give key and value the batch size of query; the op does not broadcast
   - id: kv.head_dim
     summary: key has the head size of query.
     needs: [query.heads]
@@ -266,7 +267,7 @@ rules:
     require: atten_mask.rank in [2, 4]
     message: atten_mask is {atten_mask.shape}, expected rank 2 or 4
     hint: pass [Sq, Skv], or [B, 1, Sq, Skv] with an axis of 1 for the heads
-    fix: 'pass {compressed ? [mode == 6 ? 3072 : 2048, 2048] : [B, 1, Sq, Skv]}'
+    fix: 'pass {compressed ? triangle : [B, 1, Sq, Skv]}'
   - id: mask.shape
     summary: A full mask is [B, N, Sq, Skv], [B, 1, Sq, Skv], [1, 1, Sq, Skv] or [Sq, Skv].
     let:
@@ -274,19 +275,24 @@ rules:
     needs: [query.heads]
     # A mask of another rank is out of scope, so the rules that need this one still run.
     when: masked && !failed(mask.rank) && (atten_mask.rank == 4 || !compressed)
-    require: atten_mask.shape in shapes
-    message: atten_mask is {atten_mask.shape}, expected {either(shapes)}
     hint: expand the mask to [B, 1, Sq, Skv]; the op broadcasts it neither over the query positions nor over the batch alone
-    fix: expand the mask to {[B, 1, Sq, Skv]}; the op broadcasts it neither over the query positions nor over the batch alone
+    checks:
+      - unless: compressed
+        require: atten_mask.shape in shapes
+        message: atten_mask is {atten_mask.shape}, expected {either(shapes)}
+        fix: expand the mask to {[B, 1, Sq, Skv]}; the op broadcasts it neither over the query positions nor over the batch alone
+      - when: compressed
+        require: atten_mask.shape in shapes
+        message: atten_mask is {atten_mask.shape}, expected {triangle} in sparse_mode {mode}; rank 4 is read as a full mask
+        fix: pass the {triangle} triangle, without leading axes; a full mask goes with sparse_mode 0 or 1
   - id: mask.compressed
     summary: In sparse_mode 2, 3, 4, 7 and 8 the mask is 2048 by 2048, and in sparse_mode 6 it is 3072 by 2048.
-    let: {expected: "[mode == 6 ? 3072 : 2048, 2048]"}
     needs: [mask.rank]
     when: masked && compressed
-    require: drop(atten_mask.shape, atten_mask.rank - 2) == expected
-    message: atten_mask is {atten_mask.shape}, expected {expected} in sparse_mode {mode}
+    require: drop(atten_mask.shape, atten_mask.rank - 2) == triangle
+    message: atten_mask is {atten_mask.shape}, expected {triangle} in sparse_mode {mode}
     hint: pass the triangle of fixed size, whatever the sequence lengths
-    fix: pass the {expected} triangle, whatever the sequence lengths; a full mask goes with sparse_mode 0 or 1
+    fix: pass the {triangle} triangle, whatever the sequence lengths; a full mask goes with sparse_mode 0 or 1
   - id: sparse.mode
     summary: sparse_mode is at most 6; with TND, at most 8 and not 5.
     when: masked
@@ -338,11 +344,13 @@ rules:
     checks:
       - require: pre >= kv[j]
         message: pre_tockens is {pre}, expected at least the {kv[j]} keys of the last sequence
-      - require: next <= 0 && (!live(j) || q[j] - next <= kv[j])
-        message: next_tockens is {next}, expected {q[j] - kv[j]} to 0 for the last sequence
       - require: sequences.all(i, !live(i) || q[i] <= kv[i])
         at: actual_seq_qlen.values
         message: the query lengths are {q}, expected none above its key length in {kv}
+        fix: check that the two lists are not swapped
+      - require: next <= 0 && (!live(j) || q[j] - next <= kv[j])
+        message: next_tockens is {next}, which does not fit a last sequence with query length {q[j]} and key length {kv[j]}
+        fix: set next_tockens to 0, or to as little as {min(q[j] - kv[j], 0)}
   - id: tnd.split_first
     summary: In sparse_mode 8, the window fits the first sequence.
     let: {j: "with_queries[0]"}
@@ -486,6 +494,7 @@ rules:
 - {revision: "8.5", reports: revision, verdict: unknown}
 - {target: ascend950, reports: uncovered.chip, verdict: unknown}
 - {call: {inputs.query_rope: {dtype: bf16, shape: [1]}}, reports: uncovered.input, says: query_rope}
+- {call: {inputs.sink: {dtype: fp32, shape: [8]}}, reports: uncovered.input, says: without the input}
 - {call: {query: hif8}, reports: uncovered.quantised}
 - {call: {key: [2, 2, 0, 80]}, reports: uncovered.tensor}
 - {call: {actual_seq_qlen: {dtype: int64, shape: [20001]}}, reports: uncovered.list}
@@ -524,6 +533,8 @@ rules:
 - {call: {atten_mask: [2, 1, 1, 96]}, reports: mask.shape, says: "expand the mask to [2, 1, 64, 96]"}
 - {call: {atten_mask: [1, 8, 64, 96]}, reports: mask.shape}
 - {call: {sparse_mode: 2}, reports: mask.compressed}
+- {call: {sparse_mode: 2, atten_mask: [1, 1, 2048, 2048]}, reports: mask.shape, says: "pass the [2048, 2048] triangle"}
+- {call: {query attention_out: [1, 8, 64, 80], key value: [1, 2, 96, 80]}, reports: mask.shape, says: "[1, 8, 64, 96], [1, 1, 64, 96] or [64, 96]"}
 - {call: {sparse_mode: 7, atten_mask: [2048, 2048]}, reports: sparse.mode}
 - {call: {next_tockens: -64}, reports: window.band}
 - {call: {pre_tockens next_tockens: 9223372036854775807, sparse_mode: 4, atten_mask: [2048, 2048]}}
@@ -568,6 +579,8 @@ rules:
 - {call: {sparse_mode: 4, next_tockens: -21}, reports: tnd.band}
 - {call: {sparse_mode: 7, pre_tockens: 50, next_tockens: 0}}
 - {call: {sparse_mode: 7, pre_tockens: 49, next_tockens: 0}, reports: tnd.split_last}
+- {call: {sparse_mode: 7, next_tockens: -21}, reports: tnd.split_last, says: as little as -20}
+- {call: {sparse_mode: 7, next_tockens: 0, actual_seq_kvlen: {values: [80, 90]}}, reports: tnd.split_last, says: not swapped}
 - {call: {sparse_mode: 8, pre_tockens: 40}}
 - {call: {sparse_mode: 8, pre_tockens: 39}, reports: tnd.split_first}
 

@@ -80,7 +80,7 @@ rules:
   - id: layout.kv
     summary: layout_kv is BSND, BNSD, TND, PA_BBND, PA_BNBD or, in r2, PA_NZ.
     require: layout_kv in [BSND, BNSD, TND, PA_BBND, PA_BNBD] || !r1 && layout_kv == PA_NZ
-    message: layout_kv is "{layout_kv}", which revision {revision} does not take
+    message: 'layout_kv is "{layout_kv}", expected BSND, BNSD, TND, PA_BBND{r1 ? " or PA_BNBD in revision r1" : ", PA_BNBD or PA_NZ"}'
     hint: use BSND, BNSD, TND, PA_BBND or PA_BNBD, in upper case; PA_NZ needs revision r2
   - id: layout.out
     summary: layout_out is BSND, BNSD or TND.
@@ -252,7 +252,7 @@ rules:
     needs: [haveB]
     require: B <= 65535
     at: q.shape
-    message: the batch size is {B}, expected at most 65535
+    message: 'the batch size{packed_q ? ", from cu_seqlens_q," : ""} is {B}, expected at most 65535'
     hint: split the batch over several calls
   - id: axis.heads
     summary: The query heads are a multiple of the key heads.
@@ -292,7 +292,7 @@ rules:
     unless: paged || packed_kv
     require: it.B == B
     message: "{it} has batch size {it.B}, expected {B} like q"
-    hint: expand k and v over the batch; the op does not broadcast
+    hint: give k and v the batch size of q; the op does not broadcast
   - id: shape.v
     summary: v agrees with k on heads, lengths and blocks.
     needs: [read(k), read(v)]
@@ -361,7 +361,7 @@ rules:
     summary: block_table has B rows.
     needs: [paged.block_table_rank, paged, haveB]
     require: block_table.shape[0] == B
-    message: block_table has {block_table.shape[0]} rows, expected the batch size, {B}
+    message: block_table is {block_table.shape}, expected the batch size, {B}, as its first axis
     hint: give one row for each sequence
   - id: paged.block_table_width
     summary: block_table has at least one column.
@@ -505,7 +505,7 @@ rules:
     each: [{it: cu_seqlens_q, data: q}, {it: cu_seqlens_kv, data: k}]
     needs: [values.count, read(data)]
     require: it.values[-1] == data.T
-    message: "{it} ends with {it.values[-1]}, expected the {data.T} tokens of {data}"
+    message: "{it} ends with {it.values[-1]}, expected {data.T}, the token count of {data}"
     hint: the last total must equal the T axis; slice any padding off
   - id: values.seqused_range
     summary: Each used length lies between 0 and the room that its sequence has.
@@ -552,7 +552,7 @@ rules:
     needs: [seq.max_seqlen_range, seq.max_seqlen_required, "!r1 || packed", "longest_known(used, cu, cu_given)"]
     when: it >= 0
     require: it >= longest(used, cu)
-    message: "{name(it)} is {it}, but the longest sequence has {longest(used, cu)} tokens"
+    message: "{name(it)} is {it}, but the longest sequence has length {longest(used, cu)}"
     hint: set it to the length of the longest sequence
     fix: set {name(it)} to {longest(used, cu)}
   - id: values.max_seqlen_high
@@ -564,7 +564,7 @@ rules:
     needs: [seq.max_seqlen_range, seq.max_seqlen_required, "!r1 || packed", "longest_known(used, cu, cu_given)"]
     when: it >= 0
     require: it <= longest(used, cu)
-    message: "{name(it)} is {it}, but the longest sequence has only {longest(used, cu)} tokens"
+    message: "{name(it)} is {it}, but the longest sequence only has length {longest(used, cu)}"
     hint: set it to the length of the longest sequence
     fix: set {name(it)} to {longest(used, cu)}
   - id: paged.stride
@@ -610,7 +610,7 @@ rules:
 - {call: {v: null}, reports: tensor.required}
 - {target: ascend910b, reports: target}
 - {call: {layout_q: bsnd}, reports: layout.q}
-- {call: {layout_kv: PA_NZ}, revision: r1, reports: layout.kv}
+- {call: {layout_kv: PA_NZ}, revision: r1, reports: layout.kv, says: or PA_BNBD in revision r1}
 - {call: {layout_out: SBH}, reports: layout.out}
 - {call: {layout_kv: BNSD}, reports: layout.q_kv}
 - {call: {layout_out: BNSD}, reports: layout.q_out}

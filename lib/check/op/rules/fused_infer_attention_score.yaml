@@ -68,7 +68,7 @@ let:
   varlen: packed && !mla
   decode: batched && !mla && Sq == 1
   prefill: batched && !mla && Sq != 1
-  route: 'mla ? "MLA" : varlen ? "variable-length" : decode ? "decode" : "prefill"'
+  route: 'mla ? "an MLA call" : varlen ? "a variable-length call" : decode ? "a decode call" : "a prefill call"'
 
   N1: num_heads
   N2: "num_key_value_heads == 0 ? N1 : num_key_value_heads"
@@ -253,7 +253,7 @@ rules:
   - id: layout.route
     summary: The route of the call can write the output layout.
     require: '!(OL == NBSD && prefill || input_layout == "TND_NTD" && varlen || input_layout == "BNSD_BSND" && mla)'
-    message: input_layout is {input_layout}, which a {route} call does not take
+    message: input_layout is {input_layout}, which {route} does not take
     hint: use the layout of query alone, and transpose the result
     fix: use {QL}, and transpose the result to {OL}
 
@@ -309,7 +309,7 @@ rules:
     when: batched && !paged
     require: key.B == B
     message: key has batch size {key.B}, expected {B} like query
-    hint: expand key and value over the batch
+    hint: give key and value the batch size of query; the op does not broadcast
   - id: kv.heads
     summary: key and value hold num_key_value_heads heads.
     when: has(key.N) && !decode
@@ -334,7 +334,11 @@ rules:
     unless: paged && decode
     require: Dv == Dq || varlen && !rope && Dq == 192 && Dv == 128
     message: value has head size {Dv}, expected {Dq} like query
-    hint: pad the heads of value to the size of query's, and slice the result
+    hint: give value the head size of query
+    fix: >-
+      {Dv < Dq ? "pad the heads of value with zeros, and slice the result"
+      : has(value.H) ? "check num_key_value_heads, which divides the hidden size of value into heads"
+      : "pad the heads of query and key with zeros, and leave scale as it is"}
   - id: kv.same_shape
     summary: key and value agree on every axis but that of the head size.
     when: "mla || (paged ? !decode : decode)"
@@ -363,7 +367,7 @@ rules:
         message: block_size is {block_size}, and CANN 8.5 takes at most 512 in a decode call
       - when: prefill || varlen
         require: block_size % 128 == 0
-        message: block_size is {block_size}, and CANN 8.5 takes only multiples of 128 in a {route} call
+        message: block_size is {block_size}, and CANN 8.5 takes only multiples of 128 in {route}
       - when: mla
         require: block_size in mla_sizes
         message: block_size is {block_size}, and CANN 8.5 takes only {either(mla_sizes)} in this MLA call
@@ -478,7 +482,7 @@ rules:
       - when: has(actual_seq_lengths) && !decode
         require: min(q) >= 0 && max(q) <= Sq
         at: actual_seq_lengths.values
-        message: actual_seq_lengths is {q}, expected lengths from 0 to that of query, {Sq}
+        message: "actual_seq_lengths holds {min(q) < 0 ? min(q) : max(q)}, expected lengths from 0 to that of query, {Sq}"
 
   - id: tnd.order
     summary: In a packed call, no sequence has a negative length.
@@ -510,7 +514,7 @@ rules:
     when: varlen && !paged
     require: total == key.T && total == value.T
     message: actual_seq_lengths_kv ends with {total}, but key has {key.T} tokens and value {value.T} (version-dependent)
-    hint: slice key and value to the tokens that are in use
+    hint: end the running totals with the token count of key and value, and slice any padding off them
   - id: tnd.head_dim
     summary: In a variable-length call, the head size is at most 256; with rope inputs, 128.
     needs: [query.heads]
@@ -518,7 +522,7 @@ rules:
     require: "rope ? Dq == 128 : Dq <= 256"
     at: query.shape
     message: 'query has head size {Dq}, expected {rope ? "128 with rope inputs" : "at most 256"} in layout {QL}'
-    hint: BSND and BNSD take head sizes up to 512
+    hint: use BSND or BNSD, which take head sizes up to 512, with any rotary part joined to the heads
   - id: tnd.head_dim_baseline
     severity: unknown
     error_if: pinned
@@ -558,7 +562,7 @@ rules:
     needs: [paged.table, seq.required]
     when: paged && (prefill || packed && mla)
     require: block_table.shape[0] >= B
-    message: block_table has {block_table.shape[0]} rows, expected {B}, one for each sequence
+    message: block_table is {block_table.shape}, expected a row for each of the {B} sequences
     hint: add rows to the table; a dummy sequence needs one too
   - id: paged.table_rows_baseline
     severity: unknown
@@ -569,7 +573,7 @@ rules:
     when: paged
     require: "exact ? block_table.shape[0] == B : block_table.shape[0] >= B"
     at: block_table.shape
-    message: 'block_table has {block_table.shape[0]} rows, and CANN 8.5 expects {exact ? "exactly" : "at least"} {B}'
+    message: 'block_table is {block_table.shape}, and CANN 8.5 expects a first axis of {exact ? "exactly" : "at least"} {B}'
     hint: pad or slice the table to one row for each sequence
   - id: paged.table_cols
     summary: A row of block_table holds the longest sequence.
@@ -577,7 +581,7 @@ rules:
     when: paged
     require: max(kv) <= Cap
     at: block_table.shape
-    message: a sequence has {max(kv)} cached tokens, but {block_table.shape[1]} blocks of {block_size} hold only {Cap}
+    message: a sequence has {max(kv)} cached tokens, but block_table is {block_table.shape}, so with blocks of {block_size} a row holds only {Cap}
     hint: widen block_table; with paging, actual_seq_lengths_kv holds plain lengths, not running totals
     fix: widen block_table to {ceil_div(max(kv), block_size)} columns; with paging, actual_seq_lengths_kv holds plain lengths, not running totals
   - id: paged.pool
@@ -610,10 +614,10 @@ rules:
     checks:
       - require: B <= most_sequences
         at: query.shape
-        message: there are {B} sequences, and CANN 8.5 takes at most {most_sequences} in a {route} call
+        message: there are {B} sequences, and CANN 8.5 takes at most {most_sequences} in {route}
       - when: packed
         require: query.T <= most_tokens
-        message: query has {query.T} tokens, and CANN 8.5 takes at most {most_tokens} in a {route} call
+        message: query has {query.T} tokens, and CANN 8.5 takes at most {most_tokens} in {route}
       - when: varlen && !paged
         require: key.T <= most_tokens
         message: key has {key.T} tokens, and CANN 8.5 takes at most {most_tokens}
@@ -626,14 +630,14 @@ rules:
     summary: inner_precise has a value that the route of the call takes.
     require: "decode ? inner_precise in [0, 1] : mla ? inner_precise in [0, 1, 2, 3] : inner_precise != 4"
     at: inner_precise
-    message: 'inner_precise is {inner_precise}, expected {decode ? "0 or 1" : "0 to 3"} in a {route} call (version-dependent)'
+    message: 'inner_precise is {inner_precise}, expected {decode ? "0 or 1" : "0 to 3"} in {route} (version-dependent)'
     hint: 0 and 1 suit every call
 
   - id: sparse.mode
     summary: sparse_mode is 0 to 4; in an MLA call, 0, 3 or 4.
     unless: decode
     require: mode >= 0 && mode <= 4 && !(mla && mode in [1, 2])
-    message: 'sparse_mode is {mode}, expected {mla ? "0, 3 or 4" : "0 to 4"} in a {route} call'
+    message: 'sparse_mode is {mode}, expected {mla ? "0, 3 or 4" : "0 to 4"} in {route}'
     hint: 0 is no mask or a windowed full one, 1 a full mask, 2 and 3 causal from the top left and bottom right, 4 a band
   - id: mask.dtype
     summary: atten_mask is bool, int8 or uint8.
@@ -652,7 +656,7 @@ rules:
     summary: A variable-length or MLA call in sparse_mode 0 has no mask of rank 2.
     when: masked && (varlen || mla) && mode == 0
     require: atten_mask.rank != 2
-    message: atten_mask is given, but a {route} call takes none in sparse_mode 0
+    message: atten_mask is given, but {route} takes none in sparse_mode 0
     hint: set sparse_mode to 3 for causal attention, or leave the mask out
   - id: mask.compressed
     unknown_if: "!pinned && decode"
@@ -703,10 +707,10 @@ rules:
     hint: use sparse_mode 0 without a mask, or sparse_mode 3 with the [2048, 2048] triangle
     checks:
       - require: "!(varlen && mode in [1, 2] || packed && mla && mode == 4)"
-        message: CANN 8.5 does not take sparse_mode {mode} in a {route} call in layout {QL}
+        message: CANN 8.5 does not take sparse_mode {mode} in {route} in layout {QL}
       - when: masked && !decode
         require: mode != 0
-        message: CANN 8.5 does not take a mask with sparse_mode 0 in a {route} call
+        message: CANN 8.5 does not take a mask with sparse_mode 0 in {route}
       - when: batched && mla
         require: "mode != (Sq > 1 ? 0 : 3)"
         message: CANN 8.5 does not take sparse_mode {mode} in a batched MLA call with a query length of {Sq}
@@ -716,7 +720,7 @@ rules:
       - when: masked && (decode || mla) && mode in [3, 4]
         require: atten_mask.rank == 2
         at: atten_mask.shape
-        message: atten_mask is {atten_mask.shape}, and CANN 8.5 takes only rank 2 in a {route} call
+        message: atten_mask is {atten_mask.shape}, and CANN 8.5 takes only rank 2 in {route}
 
   - id: window.empty
     summary: The window of pre_tokens and next_tokens is not empty.
@@ -735,7 +739,7 @@ rules:
       : (next >= 0 || -next < min(mode == 0 ? q : kv)) && (pre >= 0 || -pre < min(mode == 0 ? kv : q))
     at: pre_tokens
     message: with pre_tokens {pre} and next_tokens {next} the window misses a whole sequence, which CANN 8.5 refuses
-    hint: move the window towards the diagonal, by less than the shortest sequence
+    hint: move the window towards the diagonal, until it is off it by less than the shortest sequence
 
   - id: mla.head_dim
     summary: In an MLA call, the head size is 512.
@@ -748,8 +752,9 @@ rules:
     summary: An MLA call has one key head.
     when: mla
     require: N2 == 1
+    at: num_key_value_heads
     message: there are {N2} key heads, expected 1 in an MLA call
-    hint: set num_key_value_heads to 1
+    hint: give key and value one head, and set num_key_value_heads to 1; 0 stands for num_heads
   - id: mla.group
     severity: unknown
     error_if: pinned
@@ -850,6 +855,7 @@ rules:
 - {revision: "9.0", reports: revision}
 - {target: ascend950, call: {query: fp32}, reports: uncovered.chip, verdict: unknown}
 - {call: {inputs.pse_shift: {dtype: bf16, shape: [1]}}, reports: uncovered.input, says: pse_shift}
+- {call: {inputs.attn_mask: {dtype: bool, shape: [1]}}, reports: uncovered.input, says: nearest known input is atten_mask}
 - {call: {antiquant_mode: 1}, reports: uncovered.attr}
 - {call: {key: int8}, reports: uncovered.quantised}
 - {call: {query: [2, 8, 0, 128]}, reports: uncovered.tensor}
@@ -876,10 +882,12 @@ rules:
 - {call: {key value: [1, 2, 96, 128]}, reports: kv.batch}
 - {call: {num_key_value_heads: 0}, reports: kv.heads}
 - {call: {key: [2, 2, 96, 64]}, reports: kv.head_dim}
-- {call: {value: [2, 2, 96, 64]}, reports: value.head_dim}
+- {call: {value: [2, 2, 96, 64]}, reports: value.head_dim, says: pad the heads of value}
+- {call: {value: [2, 2, 96, 256]}, reports: value.head_dim, says: pad the heads of query and key}
 - {call: {value: [2, 2, 80, 128]}, revision: "8.5", reports: kv.shape, verdict: unknown}
 - {call: {actual_seq_lengths_kv: {dtype: int64, shape: [3], values: [96, 5, 999]}}}
 - {call: {actual_seq_lengths_kv: {dtype: int64, shape: [2], values: [96, 101]}}, reports: seq.range}
+- {call: {actual_seq_lengths: {dtype: int64, shape: [2], values: [3, 65]}}, reports: seq.range, says: holds 65}
 - {call: {actual_seq_lengths: {dtype: int64, shape: [2]}}, reports: op.no_values, verdict: unknown}
 - {call: {inner_precise: 4}, reports: inner_precise, says: version-dependent}
 - {call: {sparse_mode: 5}, reports: sparse.mode}
@@ -968,6 +976,7 @@ rules:
 - call: {query attention_out: [19, 8, 512], query_rope: [19, 8, 64], actual_seq_lengths: {values: [2, 19]}}
   reports: mla.q_len
 - {call: {softmax_lse_flag: true}, reports: mla.options}
+- {call: {sparse_mode: 2}, reports: sparse.mode, says: in an MLA call}
 
 - name: sliding
   from: mla
