@@ -31,4 +31,6 @@ CASES = [
     passes("shape.unused_axis", shape([1, 8, 5], "LSE_BNS", T=None, D=None, S1=5)),
     fails("shape.unproven", shape(["n", 8, 128], symbols={"n": {"min": 1}}, T=cmp("<", 99)), verdict="unknown"),
     passes("shape.unproven", shape(["n", 8, 128], symbols={"n": {"min": 1}}, T=cmp(">", 0))),
+    fails("shape.empty_domain", shape(["n", 8, 128], symbols={"n": {"min": 64, "max": 63}})),
+    passes("shape.empty_domain", shape(["n", 8, 128], symbols={"n": {"min": 64, "max": 64}})),
 ]

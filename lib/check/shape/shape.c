@@ -18,7 +18,8 @@ enum {
     RULE_CMP,
     RULE_AXIS,
     RULE_UNUSED_AXIS,
-    RULE_UNPROVEN
+    RULE_UNPROVEN,
+    RULE_EMPTY_DOMAIN
 };
 
 static const tv_rule rules[] = {
@@ -40,6 +41,9 @@ static const tv_rule rules[] = {
     [RULE_UNPROVEN] = {"shape.unproven", TV_LEVEL_GAP,
                        "A comparison over symbols is proved or refuted.",
                        "give every symbol a min and a max, or narrow the ranges"},
+    [RULE_EMPTY_DOMAIN] = {"shape.empty_domain", TV_LEVEL_NOTE,
+                           "Some values of the symbols lie within their bounds.",
+                           "check that no symbol's max is below its min"},
 };
 const tv_rule_table tv_shape_rules = {rules, TV_COUNT(rules)};
 
@@ -261,6 +265,9 @@ static void prove_axes(const comparison *check) {
                         tv_format(check->arena, "axis %s is as expected",
                                   check->layout->axes[unproven->position]),
                         tv_solve(check->solver, unproven->fails));
+    else if (tv_solve(check->solver, TV_TRUE).answer == TV_NO_POINT)
+        tv_emit(check->context, &rules[RULE_EMPTY_DOMAIN], "symbols",
+                "the bounds leave the symbols no values, so nothing was compared");
 }
 
 static void check_unused_axes(const comparison *check) {
