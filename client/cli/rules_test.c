@@ -53,6 +53,11 @@ static void print_line(tv_arena *arena, const char *text) {
 static bool test_op(tv_arena *arena, const tv_program *program) {
     tv_example_results results = tv_run_examples(arena, program);
     const char *file = program->source.file.name;
+    if (!results.count) {
+        print_line(arena, tv_format(arena, "%s: no examples; they follow the rules, after ---",
+                                    program->source.type));
+        return true;
+    }
     for (size_t i = 0; i < results.failures.count; i++)
         print_line(arena, results.failures.at[i]);
     for (size_t i = 0; i < results.never_broken.count; i++)

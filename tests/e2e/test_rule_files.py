@@ -79,6 +79,22 @@ def test_what_cannot_be_computed_is_unknown(tmp_path, require, why):
     assert why in result["diagnostics"][0]["message"]
 
 
+def test_an_op_that_works_in_place_has_one_name_for_two_tensors(tmp_path):
+    text = site(rule("result.shape == x.shape", message="{result} is {result.shape}")) + """outputs: {x: {as: result}}
+---
+- {name: same, call: {x outputs.x: {dtype: fp16, shape: [2, 3]}}}
+- {call: {outputs.x: [2]}, reports: r}
+"""
+    result = check_with(tmp_path, text, {"op": CALL["op"] | {"outputs": {"x": {"dtype": "fp16", "shape": [6]}}}})
+    assert [(d["path"], d["message"]) for d in result["diagnostics"]] == [("op.outputs.x.shape", "x is [6]")]
+    assert tensorvet("rules", "test", tmp_path).stdout == "Site: 2 of 2 examples passed\n"
+
+
+def test_a_file_without_examples_is_told_so_once(tmp_path):
+    (tmp_path / "site.yaml").write_text(site(rule()))
+    assert tensorvet("rules", "test", tmp_path).stdout == "Site: no examples; they follow the rules, after ---\n"
+
+
 def test_long_values_fit_the_budget(tmp_path):
     call = {"op": {"type": "Site", "inputs": {"x": {"dtype": "int32", "shape": [1], "values": list(range(300000))}}}}
     text = site(rule("indices(x.values).all(i, x.values[i] == i && x.values[i] <= x.values[-1])"))
@@ -102,6 +118,7 @@ DOUBLING = "{f0(v): v + v, " + ", ".join(f"f{i + 1}(v): f{i}(v) + f{i}(v)" for i
     (site(rule(), rule()), ':9: there is another rule with the id "r"'),
     (site(let="{a: b, b: a}"), ":6: a is defined in terms of itself"),
     (site(let="{n: 1}"), ':6: the name "n" is taken'),
+    (site() + "outputs: {x: {}}\n", ':8: the name "x" is taken; add `as: NAME`'),
     (site(rule("f60(1) > 0"), let=DOUBLING), "more than 1000000 operations"),
     (site(rule("(" * 300 + "true" + ")" * 300)), "site.yaml:8: "),
     (site("  - id: r\n    require: !has(y)\n"), ":9: rule files take no YAML tag"),

@@ -106,8 +106,8 @@ static tv_value load_default(tv_compiler *compiler, tv_attr_kind takes, const tv
 }
 
 static void load_parameter(tv_compiler *compiler, tv_section section, const tv_yaml *entry) {
-    static const char *const tensor_keys[] = {"optional", "layout", NULL};
-    static const char *const attr_keys[] = {"type", "default", "optional", NULL};
+    static const char *const tensor_keys[] = {"optional", "layout", "as", NULL};
+    static const char *const attr_keys[] = {"type", "default", "optional", "as", NULL};
     static const char *const kinds[] = {"int", "flag", "bool", "float", "string", "ints", NULL};
     static const tv_type types[] = {{TV_TYPE_INT},   {TV_TYPE_INT},    {TV_TYPE_BOOL},
                                     {TV_TYPE_FLOAT}, {TV_TYPE_STRING}, {TV_TYPE_INT, 1}};
@@ -135,7 +135,11 @@ static void load_parameter(tv_compiler *compiler, tv_section section, const tv_y
     TV_PUSH(compiler->arena, program->defaults, value);
     TV_PUSH(compiler->arena, program->parameters, parameter);
     TV_PUSH(compiler->arena, program->sorted[section], parameter);
-    define(compiler, parameter->name, code, entry);
+    const tv_yaml *alias = tv_yaml_find(entry, "as");
+    if (!alias && tv_find_definition(compiler, &compiler->file_scope, parameter->name))
+        tv_yaml_fail(entry, "the name \"%s\" is taken; add `as: NAME` to give rules another for it",
+                     parameter->name);
+    define(compiler, alias ? tv_yaml_text(alias) : parameter->name, code, alias ? alias : entry);
     compiler->layouts[parameter->slot] =
         (tv_definition){.name = tv_format(compiler->scratch, "the layout of %s", entry->key),
                         .source = tv_yaml_find(entry, "layout"),
