@@ -350,7 +350,7 @@ rules:
         fix: check that the two lists are not swapped
       - require: next <= 0 && (!live(j) || q[j] - next <= kv[j])
         message: next_tockens is {next}, which does not fit a last sequence with query length {q[j]} and key length {kv[j]}
-        fix: set next_tockens to 0, or to as little as {min(q[j] - kv[j], 0)}
+        fix: make next_tockens at most 0 and at least {min(q[j] - kv[j], 0)}
   - id: tnd.split_first
     summary: In sparse_mode 8, the window fits the first sequence.
     let: {j: "with_queries[0]"}
@@ -579,7 +579,7 @@ rules:
 - {call: {sparse_mode: 4, next_tockens: -21}, reports: tnd.band}
 - {call: {sparse_mode: 7, pre_tockens: 50, next_tockens: 0}}
 - {call: {sparse_mode: 7, pre_tockens: 49, next_tockens: 0}, reports: tnd.split_last}
-- {call: {sparse_mode: 7, next_tockens: -21}, reports: tnd.split_last, says: as little as -20}
+- {call: {sparse_mode: 7, next_tockens: -21}, reports: tnd.split_last, says: at least -20}
 - {call: {sparse_mode: 7, next_tockens: 0, actual_seq_kvlen: {values: [80, 90]}}, reports: tnd.split_last, says: not swapped}
 - {call: {sparse_mode: 8, pre_tockens: 40}}
 - {call: {sparse_mode: 8, pre_tockens: 39}, reports: tnd.split_first}
