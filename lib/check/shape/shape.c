@@ -116,6 +116,10 @@ static void require_value(const comparison *check, const char *path, tv_solution
 }
 
 static tv_term read_dim(comparison *check, tv_dim dim, const char *path) {
+    if (dim.expression && strspn(dim.expression, "<>=!"))
+        tv_raise(check->arena, TENSORVET_MALFORMED,
+                 "%s: \"%s\" is no extent; a comparison is written {\"cmp\": \">=\", \"value\": 1}",
+                 path, tv_excerpt(check->arena, dim.expression));
     tv_dim_term read = tv_domain_require_dim(check->domain, dim, path);
     check->is_symbolic |= read.dependence >= TV_NAMES_RANGES;
     if (dim.expression)
