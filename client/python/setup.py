@@ -1,4 +1,7 @@
-"""Builds the extension with the repository's CMake project, which $CMAKE_ARGS may give options to."""
+"""Builds the extension with the repository's CMake project, which $CMAKE_ARGS may give options to.
+
+The repository's root links to this file and to pyproject.toml, so pip can start from either folder.
+"""
 import os
 import re
 import shlex
@@ -19,7 +22,7 @@ def version() -> str:
     found = project.exists() and re.search(r"project\(tensorvet VERSION (\S+)", project.read_text())
     if not found:
         raise SystemExit("error: the package builds only inside the tensorvet repository, which has its C "
-                         "sources: run `pip wheel client/python` there")
+                         "sources: run `pip wheel .` there")
     return found[1]
 
 
@@ -55,6 +58,7 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
 
 
 setup(version=version(),
+      package_dir={"": os.path.relpath(ROOT / "client/python")},
       ext_modules=[Extension("tensorvet._native", sources=[], py_limited_api=True)],
       cmdclass={"build_ext": BuildWithCMake},
-      options={"bdist_wheel": {"py_limited_api": "cp310"}})
+      options={"build": {"build_base": "build/wheel"}, "bdist_wheel": {"py_limited_api": "cp310"}})
