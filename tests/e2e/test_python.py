@@ -56,12 +56,13 @@ def test_text_mappings_and_arrays_are_one_description(tv):
     tensor = {"dtype": numpy.dtype("float16"), "shape": numpy.arange(2, 4)}
     exotic = {"op": {"type": "A", "inputs": {"x": tensor},
                      "attrs": types.MappingProxyType({"n": numpy.int64(2**62)})}}
-    forms = plain, exotic, json.dumps(plain), b"\xef\xbb\xbf" + json.dumps(plain).encode()
+    typed = {"op": plain["op"] | {"inputs": {"x": {"dtype": numpy.float16, "shape": range(2, 4)}}}}
+    forms = plain, exotic, typed, json.dumps(plain), b"\xef\xbb\xbf" + json.dumps(plain).encode()
     assert len({tv.Checker().check(form).key for form in forms}) == 1
 
 
 def test_a_malformed_description_raises(tv):
-    with pytest.raises(tv.Error, match='op.tpye: .*"type"') as caught:
+    with pytest.raises(tv.Error, match='^op.tpye: .*"type"') as caught:
         tv.Checker().check({"op": {"tpye": "FlashAttn"}})
     assert caught.value.code == "malformed"
     with pytest.raises(TypeError, match="type set"):

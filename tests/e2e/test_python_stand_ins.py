@@ -118,7 +118,7 @@ def test_revisions_and_overrides_apply():
         error = refused(call, npu)
     assert rules(error) == ["fia.tnd.dtype"]
     assert tv.Checker(embedded=True).check(error.description).key == error.result.key
-    with switched_on(revisions=pinned, overrides={"fia.tnd.dtype": "warn"}) as npu:
+    with switched_on(revisions={"FusedInferAttentionScore": 8.5}, overrides={"fia.tnd.dtype": "warn"}) as npu:
         with pytest.warns(tv.CallWarning, match="fia.tnd.dtype"):
             call(npu)
 
@@ -235,6 +235,14 @@ def test_the_training_wrapper_takes_the_near_misses(npu):
     assert [result.verdict for result in npu.results] == ["valid"] * 2
 
 
+def test_sdpa_sees_its_arguments_as_autocast_leaves_them(npu):
+    query, value = meta(2, 4, 16, 64, dtype="fp32", device="cpu"), meta(2, 4, 16, 64, device="cpu")
+    with torch.autocast("cpu", dtype=torch.bfloat16):
+        assert form(npu.sdpa(query, query, value)) == ((2, 4, 16, 64), "bfloat16")
+    assert [result.verdict for result in npu.results] == ["valid"]
+    assert rules(refused(npu.sdpa, query, query, value)) == ["fas.dtype"]
+
+
 def test_sdpa_refuses(npu):
     query, mask = meta(2, 4, 8, 64), meta(8, 8, dtype="bool")
     assert rules(refused(npu.sdpa, query, query, query.float())) == ["fas.dtype"]
@@ -272,6 +280,11 @@ def test_sdpa_is_checked_only_where_the_npu_fuses_it(npu, monkeypatch, shape, dt
     monkeypatch.setenv("TORCH_NPU_USE_COMPATIBLE_IMPL", str(int(is_compatible)))
     output = npu.sdpa(*qkv(*shape, dtype=dtype, device="cpu"), mask and meta(3, 3, dtype=mask, device="cpu"))
     assert output.shape == shape and len(npu.results) == is_fused
+
+
+def test_the_stand_ins_can_be_called_without_a_block(monkeypatch):
+    monkeypatch.delitem(vars(tv), "npu", raising=False)
+    assert tv.npu.npu_fusion_attention.__name__ == "npu_fusion_attention" and not hasattr(tv, "gpu")
 
 
 def test_everything_is_restored_where_torch_npu_is_absent():

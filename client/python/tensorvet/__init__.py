@@ -3,6 +3,9 @@
 `check` takes a description. `stand_ins` checks the attention calls of code that was written for
 torch_npu; only that needs torch.
 """
+import importlib
+from typing import TYPE_CHECKING
+
 from . import _native
 from ._checker import Checker, check
 from ._results import (Box, CallWarning, Cells, Diagnostic, Error, InvalidCallError, Result,
@@ -12,3 +15,12 @@ from ._stand_ins import stand_ins
 __version__: str = _native.version
 __all__ = ["Box", "CallWarning", "Cells", "Checker", "Diagnostic", "Error", "InvalidCallError", "Result",
            "UnknownCallWarning", "check", "stand_ins"]
+
+if TYPE_CHECKING:
+    from . import npu as npu
+else:
+    def __getattr__(name):
+        """`tensorvet.npu` loads at its first use, as it imports torch."""
+        if name != "npu":
+            raise AttributeError(f"module 'tensorvet' has no attribute {name!r}")
+        return importlib.import_module("tensorvet.npu")

@@ -24,9 +24,13 @@ def _built_in_rules() -> "_native.Backend":
 
 
 def _plain(value: Any) -> Any:
-    """What JSON lacks: other mappings, NumPy's and torch's numbers and arrays, and their dtypes."""
+    """What JSON lacks: other mappings, ranges, NumPy's and torch's numbers and arrays, and their dtypes."""
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, range):
+        return list(value)
+    if isinstance(value, type):  # such as numpy.float16
+        return value.__name__
     if any(kind.__name__ == "dtype" for kind in type(value).__mro__):
         return str(value)
     if hasattr(value, "tolist"):
@@ -68,9 +72,12 @@ class Checker:
 
     def check(self, description: Description) -> Result:
         """Takes the JSON form, as a mapping or as text. Raises Error if there is no verdict."""
-        if not isinstance(description, (str, bytes)):
-            description = json.dumps(description, default=_plain)
-        return from_native(self._run(_native.check_json, description))
+        if isinstance(description, (str, bytes)):
+            return from_native(self._run(_native.check_json, description))
+        try:
+            return from_native(self._run(_native.check_json, json.dumps(description, default=_plain)))
+        except Error as error:  # its line is of a text that the caller never saw
+            raise Error(str(error).removeprefix("line 1: "), error.code) from None
 
     def _client(self) -> "_native.Backend | None":
         client = getattr(self._thread, "client", None) or self._new_client()

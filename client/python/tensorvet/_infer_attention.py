@@ -115,15 +115,18 @@ class InferAttention:
         self.__name__ = name
         self._signature = signature
 
-    def __call__(self, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor,
+    def __call__(self, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, *,
+                 out: Sequence[torch.Tensor] | None = None,
                  **options: Any) -> tuple[torch.Tensor, torch.Tensor]:
-        if "out" in options:
-            return self.out(query, key, value, **options)
+        __tracebackhide__ = True
+        if out is not None:
+            return self.out(query, key, value, out=out, **options)
         return _outputs(self._vet(query, key, value, options, None), query, options.get("query_rope"))
 
     def out(self, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, *, workspace: object = None,
             out: Sequence[torch.Tensor], **options: Any) -> tuple[torch.Tensor, torch.Tensor]:
         """Fills and returns the two tensors of `out`."""
+        __tracebackhide__ = True
         if len(out) != 2 or not all(isinstance(given, torch.Tensor) for given in out):
             raise TypeError(f"{self.__name__}.out(): argument 'out': expected [attention_out, softmax_lse]")
         call = self._vet(query, key, value, options, out)

@@ -15,6 +15,17 @@ from ._tensors import Signature, describe, differentiable_blank, dtype_name, int
 _TORCH_SDPA = (getattr(torch.nn.functional, "scaled_dot_product_attention", None),)
 
 
+def _autocast_dtype() -> torch.dtype | None:
+    if hasattr(torch, "get_autocast_dtype"):
+        return torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else None
+    return torch.get_autocast_cpu_dtype() if torch.is_autocast_cpu_enabled() else None  # before PyTorch 2.4
+
+
+def _autocast(given: Any, dtype: torch.dtype) -> Any:
+    is_eligible = isinstance(given, torch.Tensor) and given.device.type == "cpu" and given.is_floating_point()
+    return given.to(dtype) if is_eligible and given.dtype != torch.float64 else given
+
+
 def _refusals(tensors: Sequence[torch.Tensor], mask: torch.Tensor | None) -> Iterator[Diagnostic]:
     dtype = tensors[0].dtype
     for name, given in zip(("query", "key", "value"), tensors):
@@ -78,6 +89,8 @@ def scaled_dot_product_attention(
     """As it behaves on the NPU. A call that the NPU leaves to unfused attention is not checked."""
     __tracebackhide__ = True
     function = "scaled_dot_product_attention"
+    if low := _autocast_dtype():  # PyTorch casts before the NPU's wrapper sees the call
+        query, key, value, attn_mask = (_autocast(given, low) for given in (query, key, value, attn_mask))
     attrs: dict[str, Any] = DEFAULTS.copy()
     inputs = describe(function, _SIGNATURE, (query, key, value),
                       {"attn_mask": attn_mask, "scale": scale, "dropout_p": dropout_p}, attrs)

@@ -99,7 +99,7 @@ def stand_ins(checker: Checker | None = None, *, revisions: Mapping[str, str] | 
     for op in revisions or ():
         if op not in _calls.OPS:
             raise ValueError(f"no stand-in calls the op {op!r}; they call {' and '.join(_calls.OPS)}")
-    settings = _calls.Settings(checker, dict(revisions or {}),
+    settings = _calls.Settings(checker, {op: str(revision) for op, revision in (revisions or {}).items()},
                                {selector: _calls.ACTIONS[action] for selector, action in overrides.items()},
                                on_result)
     with contextlib.ExitStack() as undo:
