@@ -28,9 +28,10 @@ static size_t line_end(tv_bytes text, size_t offset) {
 }
 
 static const char *why_more_follows(tv_bytes text, size_t end) {
-    if (byte_at(text, end) == ',')
+    tv_bytes gap = slice(text, end, tv_skip_space(text, end));
+    if (byte_at(text, end + gap.size) == ',')
         return "; remove the comma";
-    bool is_lone_return = byte_at(text, end) == '\r' && byte_at(text, end + 1) != '\n';
+    bool is_lone_return = memchr(gap.at, '\r', gap.size) && !memchr(gap.at, '\n', gap.size);
     return is_lone_return ? "; end lines with LF or CRLF, not with CR alone" : "";
 }
 
@@ -95,14 +96,20 @@ static void skip_blanks(tv_json_cursor *cursor) {
     move_to(cursor, offset);
 }
 
-/* A document where lines were expected, as from `cat op.json | tensorvet check -`. */
-static bool is_one_value(const tv_json_cursor *cursor, tv_arena *arena) {
+/* A document where lines were expected, as from `jq . ops.jsonl | tensorvet check -`. Its first
+ * line breaks off, and either the next is indented or the whole text is one value. */
+static bool is_document(const tv_json_cursor *cursor, tv_arena *arena) {
     tv_bytes text = cursor->text;
     size_t end = line_end(text, cursor->offset);
     while (end > cursor->offset && (uint8_t)byte_at(text, end - 1) <= ' ')
         end--;
     if (byte_at(text, cursor->offset) == '{' && byte_at(text, end - 1) == '}')
         return false;
+    size_t next = tv_skip_space(text, end);
+    bool is_indented = next < text.size && byte_at(text, next - 1) != '\n';
+    if (is_indented && strchr("{[", byte_at(text, cursor->offset)) &&
+        strchr("{[,", byte_at(text, end - 1)))
+        return true;
     tv_error error;
     return tv_try(arena, check_syntax,
                   &(attempt){arena, slice(text, cursor->offset, text.size), true}, &error);
@@ -119,7 +126,7 @@ static bool start(tv_json_cursor *cursor, tv_arena *arena, tv_error *error) {
         return false;
     skip_blanks(cursor);
     if (cursor->form == TV_JSON_LINES && cursor->offset < cursor->text.size &&
-        is_one_value(cursor, arena))
+        is_document(cursor, arena))
         cursor->form = TV_JSON_DOCUMENT;
     return true;
 }

@@ -10,7 +10,7 @@ tv_description *tv_read_description(tv_arena *arena, tv_bytes text);
 
 typedef enum tv_json_form {
     TV_JSON_DOCUMENT, /* one description, an array of them, or several in a row */
-    TV_JSON_LINES     /* one a line; but a text that is a single JSON value is a document */
+    TV_JSON_LINES     /* one a line; but indented JSON, or a single value, is a document */
 } tv_json_form;
 
 /* A position in a text of descriptions. It owns nothing. */

@@ -60,6 +60,8 @@ static tv_op *read_op(tv_json_parser *parser, const tv_json *value) {
     tv_op *op = TV_NEW(parser->arena, tv_op, 1);
     op->type = tv_json_string(parser, type);
     /* Revisions such as 8.5 look like numbers, and get typed as such. */
+    if (revision && revision->type == TV_JSON_INTEGER)
+        TV_JSON_REFUSE(parser, revision, "a revision is a name; put it in double quotes");
     bool is_number = revision && revision->type == TV_JSON_REAL;
     op->revision = is_number ? revision->text : tv_json_string(parser, revision);
     op->name = tv_json_string(parser, name);
@@ -215,11 +217,15 @@ static tv_options read_options(tv_json_parser *parser, const tv_json *value) {
     return options;
 }
 
+static bool goes_beside_body(const char *key) {
+    return tv_equal(key, "target") || tv_equal(key, "symbols") || tv_equal(key, "options");
+}
+
 bool tv_is_description_key(const char *key) {
     for (tv_kind kind = TV_KIND_OP; kind <= TV_KIND_GRAPH; kind++)
         if (tv_equal(key, tv_kind_name(kind)))
             return true;
-    return tv_equal(key, "target") || tv_equal(key, "symbols") || tv_equal(key, "options");
+    return goes_beside_body(key);
 }
 
 static tv_kind only_kind(tv_json_parser *parser, const tv_json *const bodies[]) {
@@ -240,6 +246,10 @@ static tv_kind only_kind(tv_json_parser *parser, const tv_json *const bodies[]) 
 static void read_body(tv_description_reader *reader, const tv_json *body,
                       tv_description *description) {
     tv_json_parser *parser = &reader->parser;
+    TV_EACH_JSON (member, body)
+        if (member->key && goes_beside_body(member->key))
+            TV_JSON_REFUSE(parser, member, "unknown key here; it goes one level up, beside \"%s\"",
+                           body->key);
     switch (description->kind) {
     case TV_KIND_OP:
         description->op = read_op(parser, body);

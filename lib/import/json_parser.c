@@ -252,11 +252,15 @@ void tv_json_start(tv_json_parser *parser, tv_arena *arena, tv_json_hooks hooks)
     yajl_config(parser->yajl, yajl_dont_validate_strings, 1);
 }
 
-/* What people type who are used to Python or JavaScript, or paste from a word processor. */
+/* What people type who are used to Python, to JavaScript or to a Chinese keyboard, or paste from a
+ * word processor. */
 static const char *usual_cause(const char *found, bool follows_comma) {
     static const char *const causes[][2] = {
         {"'", "strings take double quotes"},
         {"\xe2\x80\x9c", "strings take straight double quotes"},
+        {"\xef\xbc", "that is a full-width character; use the ASCII one"},
+        {"\xef\xbd", "that is a full-width character; use the ASCII one"},
+        {"\xe3\x80", "that is a full-width character; use the ASCII one"},
         {"\xc2\xa0", "that is a no-break space; use a plain one"},
         {"True", "write true in lower case"},
         {"False", "write false in lower case"},
@@ -277,9 +281,21 @@ static const char *usual_cause(const char *found, bool follows_comma) {
     return NULL;
 }
 
-/* yajl says "parse error: cause.\n". */
+/* yajl says "parse error: cause.\n", and names what it met rather than what to change. */
 static const char *yajl_cause(const tv_json_parser *parser) {
+    static const char *const advice[][2] = {
+        {"in json text", "keys, strings and expressions take double quotes"},
+        {"I expect", "a comma or a closing bracket is missing before it"},
+        {"occurs before a character", "write a backslash twice"},
+        {"invalid character inside string", "a closing quote is missing, or a tab is not escaped"},
+        {"unallowed token", "expected a value"},
+    };
+    if (!parser->frames.count)
+        return "expected { or [";
     const char *message = (const char *)yajl_get_error(parser->yajl, 0, NULL, 0);
+    for (size_t i = 0; i < TV_COUNT(advice); i++)
+        if (strstr(message, advice[i][0]))
+            return advice[i][1];
     const char *cause = strstr(message, ": ");
     cause = cause ? cause + 2 : message;
     return tv_string(parser->home, cause, strcspn(cause, ".\n"));

@@ -16,17 +16,23 @@ void tv_json_mismatch(tv_json_parser *parser, const tv_json *value, const char *
     TV_JSON_REFUSE(parser, value, "expected %s, found %.80s", expected, found);
 }
 
+static const char *listed_keys(tv_arena *arena, const tv_json_member *members, size_t count) {
+    const char **keys = TV_NEW(arena, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = members[i].key;
+    return tv_alternatives(arena, keys, count);
+}
+
 static _Noreturn void refuse_key(tv_json_parser *parser, const tv_json *value,
                                  const tv_json_member *members, size_t count) {
     tv_nearest nearest = {.wanted = value->key};
-    const char **keys = TV_NEW(parser->arena, const char *, count);
     for (size_t i = 0; i < count; i++)
-        tv_nearest_offer(&nearest, keys[i] = members[i].key);
+        tv_nearest_offer(&nearest, members[i].key);
     bool is_close = nearest.distance <= 2;
     TV_JSON_REFUSE(parser, value, "unknown key; the nearest valid one is \"%s\"%s", nearest.best,
                    is_close ? ""
                             : tv_format(parser->arena, " (expected %s)",
-                                        tv_alternatives(parser->arena, keys, count)));
+                                        listed_keys(parser->arena, members, count)));
 }
 
 static _Noreturn void refuse_repeat(tv_json_parser *parser, const tv_json *value) {
@@ -36,7 +42,10 @@ static _Noreturn void refuse_repeat(tv_json_parser *parser, const tv_json *value
 void tv_json_members(tv_json_parser *parser, const tv_json *object, const tv_json_member *members,
                      size_t count, bool allow_others) {
     if (object && object->type != TV_JSON_OBJECT)
-        tv_json_mismatch(parser, object, "an object");
+        tv_json_mismatch(parser, object,
+                         allow_others ? "an object"
+                                      : tv_format(parser->arena, "an object whose keys are %s",
+                                                  listed_keys(parser->arena, members, count)));
     for (size_t i = 0; i < count; i++)
         *members[i].value = NULL;
     TV_EACH_JSON (value, object) {

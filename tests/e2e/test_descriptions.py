@@ -77,7 +77,18 @@ def test_other_spellings_mean_the_same(typed, clean):
     ('{"op": {"type": "A",}}', "remove the comma"),
     (op() + ",", "more text follows the end of the description; remove the comma"),
     (op() + "\r" + op(), "not with CR alone"),
+    (op() + " \r" + op(), "not with CR alone"),
     ("{'op': {}}", "double quotes"),
+    ('{op: {}}', "keys, strings and expressions take double quotes"),
+    (tensor(shape=[2]).replace("[2]", "[2 * 64]"), "at `* 64]}}}}`: keys, strings and expressions take"),
+    ('{"op"\uff1a{}}', "full-width character"),
+    ('{"op": {"type": "A" "name": "b"}}', "a comma or a closing bracket is missing before it"),
+    ('{"op": {"loc": "C:\\model.py"}}', "write a backslash twice"),
+    ('{"op": {"type": }}', "expected a value"),
+    ("op: RmsNorm", "expected { or ["),
+    (op(target="910b"), 'op.target: unknown key here; it goes one level up, beside "op"'),
+    (op(revision=9.0), "op.revision: a revision is a name; put it in double quotes"),
+    ('{"symbols": {"n": [1, 8]}, "graph": {}}', "whose keys are value, min or max, found a list"),
     ('{"op": {"type": None}}', "write null"),
     (op(attrs={"scale": float("nan")}), "JSON has no NaN"),
     ('{"op": {"inputs": {', "ends too early in op.inputs"),
@@ -95,6 +106,18 @@ def test_other_spellings_mean_the_same(typed, clean):
 def test_a_mistake_is_named(text, message):
     [result] = reexport(text)
     assert message in result["error"]
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "lib/check/op/rules").glob("*.yaml")), ids=lambda it: it.stem)
+def test_the_docs_have_each_ops_signature(path):
+    rules = path.read_text()
+    op_type = re.search(r"^op: (\w+)", rules, re.MULTILINE)[1]
+    table = (ROOT / "docs/descriptions.md").read_text().split(f"\n| `{op_type}` |")[1].split("\n\n")[0]
+    for key, row in ("inputs", "Inputs"), ("outputs", "Outputs"), ("attrs", "Attributes"):
+        block = re.search(rf"^{key}:\n((?:  .*\n)+)", rules, re.MULTILINE)[1]
+        declared = re.findall(r"^  (\w+): \{(?:.*default: ([\w-]+))?", block, re.MULTILINE)
+        listed = re.findall(r"`(\w+)`(?: ([\w-]+))?", re.search(rf"\| {row} \|.*", table)[0])
+        assert sorted(listed) == sorted(declared)
 
 
 def test_mistakes_that_have_a_rule_reach_it():

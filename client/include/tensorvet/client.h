@@ -18,7 +18,8 @@
  * Threads. A client or a description serves one thread at a time. There is no global state.
  * Process. The library never prints, aborts, raises a signal or starts a thread or a daemon. Its
  *          socket is closed on exec. After fork(), a client that was not inside a call works in
- * both processes: the child makes a connection of its own. */
+ *          both processes: the child makes a connection of its own.
+ */
 #ifndef TENSORVET_CLIENT_H
 #define TENSORVET_CLIENT_H
 
@@ -51,7 +52,7 @@ typedef struct tensorvet_dims {
 
 /* Nested lists, flat: [[16, 4], [16, 2]] has the nesting "[[_,_],[_,_]]" and four leaves. */
 typedef struct tensorvet_tree {
-    const char *nesting; /* NULL: one plain list */
+    const char *nesting; /* without spaces. NULL: one plain list */
     tensorvet_dims leaves;
 } tensorvet_tree;
 
