@@ -90,10 +90,26 @@ def test_a_line_longer_than_one_read():
     "\n\n" + lines(VALID) + "  \n" + lines(INVALID).rstrip(),
     json.dumps([VALID, INVALID], indent=2),
     json.dumps([VALID, INVALID]),
+    json.dumps(VALID, indent=2) + "\n" + json.dumps(INVALID, indent="\t"),
 ])
 def test_standard_input_as_people_write_it(text):
     _, results = run("--embedded", "-", input=text)
     assert [result["key"] for result in results] == [result["key"] for result in check([VALID, INVALID])]
+
+
+@pytest.mark.parametrize("text, expected", [
+    (json.dumps(VALID, indent=2).replace("8", "8,"), ["error"]),
+    ('{"access": {\n' + lines(VALID, INVALID), ["error", "valid", "invalid"]),
+])
+def test_one_syntax_error_on_standard_input_is_one_error(text, expected):
+    assert verdicts(run("--embedded", "-", input=text)[1]) == expected
+
+
+def test_a_mistake_that_the_checker_finds_has_the_line_of_its_field(folder):
+    (folder / "a.json").write_text('{"shape": {\n "layout": "TND",\n "shape": [1,\n  "n", 1]}}')
+    _, [result] = run("--embedded", "a.json", cwd=folder)
+    assert result["line"] == 4 and result["message"].startswith("a.json:4: shape.shape[1]: ")
+    assert '4 |   "n", 1]}}\n  |   ^^^\n' in tensorvet("check", "--embedded", "a.json", cwd=folder).stdout
 
 
 def test_standard_input_is_answered_line_by_line():
@@ -139,6 +155,13 @@ def test_an_empty_document_does_not_pass_unnoticed_beside_others(folder):
     (folder / "a.json").write_text("")
     (folder / "b.json").write_text(lines(VALID))
     assert verdicts(run("--embedded", folder)[1]) == ["error", "valid"]
+
+
+def test_json_lines_without_a_line_get_a_warning(folder):
+    (folder / "a.jsonl").write_text("\n")
+    (folder / "b.jsonl").write_text(lines(VALID))
+    done = tensorvet("check", "--embedded", "a.jsonl", "b.jsonl", cwd=folder)
+    assert (done.returncode, done.stderr) == (0, "tensorvet: warning: a.jsonl has no description\n")
 
 
 def test_target_fills_in_and_does_not_replace():
@@ -203,6 +226,7 @@ def test_prove_checks_the_accesses_of_a_graph_and_leaves_other_keys_alone():
     (["--target", "ascend91b"], "ascend910b"),
     (["--symbol", "n"], "expected NAME=LOW..HIGH"),
     (["--symbol", "1n=3"], "expected NAME=LOW..HIGH"),
+    (["--symbol", "n=1-128"], "expected NAME=LOW..HIGH"),
     (["--symbol", "n=.."], "expected NAME=LOW..HIGH"),
     (["--symbol", "n=0..(m"], "column 3: expected"),
     (["--dump-date", "2026-02-30"], "YYYY-MM-DD"),

@@ -6,7 +6,9 @@
 #include "cli/common/dumps.h"
 #include "cli/common/fill_in.h"
 #include "cli/common/stream.h"
+#include "cli/common/terminal.h"
 #include "import/json.h"
+#include "import/json_parser.h"
 #include "wire/wire.h"
 
 enum {
@@ -31,6 +33,7 @@ struct description_reader {
     bool is_delivering;
 
     const input *file;
+    bool has_any; /* description, in that file */
     tv_buffer text;
     size_t held_bytes;
 };
@@ -50,6 +53,17 @@ static void recycle(const description_reader *reader, tv_arena *arena) {
         tv_arena_reset(arena);
 }
 
+/* The checker starts a refusal with the path of the field, as in "op.inputs.q.shape[0]: ...". */
+static void narrow_to_mistake(tv_arena *arena, excerpt *where, const char *message) {
+    const char *text = (const char *)where->text.at + where->offset;
+    const char *path = tv_string(arena, message, strcspn(message, ":"));
+    tv_field_span field =
+        *tv_locate_fields(arena, (tv_bytes){text, where->size}, (tv_strings){&path, 1});
+    where->offset += field.start;
+    where->size = field.end - field.start;
+    where->line += tv_count_newlines(text, field.start);
+}
+
 void flush_descriptions(description_reader *reader) {
     session *run = reader->run;
     const tensorvet_result *results[BATCH_COUNT];
@@ -58,8 +72,11 @@ void flush_descriptions(description_reader *reader) {
                   reader->encoded_count, results);
     for (size_t i = 0, next = 0; i < reader->waiting_count; i++) {
         outcome *item = &reader->waiting[i];
-        if (!item->result)
+        if (!item->result) {
             item->result = results[next++];
+            if (item->result->error_code == TENSORVET_MALFORMED)
+                narrow_to_mistake(reader->per_batch, &item->where, item->result->error_message);
+        }
         session_deliver(run, item);
     }
     reader->is_delivering = false;
@@ -82,12 +99,10 @@ static void enqueue(description_reader *reader, tv_description *description, out
         flush_descriptions(reader);
 }
 
-/* The text starts on line `first_line` of the file, and stays where it is until the next flush.
- * False if it has no description. */
-static bool read_text(description_reader *reader, tv_bytes text, size_t first_line) {
+/* The text starts on line `first_line` of the file, and stays where it is until the next flush. */
+static void read_text(description_reader *reader, tv_bytes text, size_t first_line) {
     bool is_lines = reader->file->kind == INPUT_LINES;
     tv_json_cursor cursor = tv_json_cursor_make(text, is_lines ? TV_JSON_LINES : TV_JSON_DOCUMENT);
-    bool has_any = false;
     for (tv_json_item read; tv_next_description(&cursor, reader->per_description, &read);) {
         outcome item = {reader->file, .where = {text, read.offset, read.size, read.line, is_lines}};
         if (!read.description) {
@@ -96,9 +111,8 @@ static bool read_text(description_reader *reader, tv_bytes text, size_t first_li
         }
         item.where.line += first_line - 1;
         enqueue(reader, read.description, item);
-        has_any = true;
+        reader->has_any = true;
     }
-    return has_any;
 }
 
 /* Reads on until the first line that is not blank has ended, and returns that line's last mark. */
@@ -143,7 +157,7 @@ static void read_file(void *argument) {
         fflush(stdout);
         char mark = read_first_line(descriptor, text);
         if (tv_sniff(reader->per_file, tv_buffer_bytes(text)) == TV_CONTENT_DUMP) {
-            reader->is_delivering = true;
+            reader->has_any = reader->is_delivering = true;
             check_piped_dump(reader->run, file, descriptor, tv_buffer_bytes(text));
             reader->is_delivering = false;
             return;
@@ -157,7 +171,8 @@ static void read_file(void *argument) {
     }
     while (stream_read(descriptor, text))
         continue;
-    if (!read_text(reader, tv_buffer_bytes(text), 1) && file->kind == INPUT_DOCUMENT)
+    read_text(reader, tv_buffer_bytes(text), 1);
+    if (!reader->has_any && file->kind == INPUT_DOCUMENT)
         tv_raise(reader->per_file, TENSORVET_MALFORMED,
                  "nothing to check: the file has no description");
 }
@@ -170,9 +185,13 @@ void read_descriptions(description_reader *reader, const input *file) {
         reader->held_bytes = 0;
     }
     reader->file = file;
+    reader->has_any = false;
     reader->text = (tv_buffer){.arena = reader->texts};
     tv_error error;
     bool was_read = tv_try(reader->per_file, read_file, reader, &error);
+    /* A list of no lines is well formed, but it is also what a failed export leaves. */
+    if (was_read && !reader->has_any)
+        print_notice(reader->per_file, "warning", "%s has no description", input_label(file));
     tv_arena_reset(reader->per_file);
     if (was_read)
         return;

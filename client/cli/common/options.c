@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
@@ -126,6 +127,13 @@ static bool is_name(const char *text) {
     return *text && !*end && !isdigit((unsigned char)*text);
 }
 
+/* As an expression, 1-128 is -127, which would be checked in place of the range that was meant. */
+static bool is_dashed_range(const char *text) {
+    int size = 0;
+    (void)sscanf(text, " %*[0-9] - %*[0-9] %n", &size);
+    return size && !text[size];
+}
+
 static void add_symbol(check_options *options, const char *text) {
     const char *equals = strchrnul(text, '=');
     const char *end = strchr(text, '\0');
@@ -134,7 +142,7 @@ static void add_symbol(check_options *options, const char *text) {
     if (dots) {
         symbol.min = read_bound(options, equals + 1, dots);
         symbol.max = read_bound(options, dots + 2, end);
-    } else if (*equals) {
+    } else if (*equals && !is_dashed_range(equals + 1)) {
         symbol.value = read_bound(options, equals + 1, end);
     }
     if (!is_name(symbol.name) || !(symbol.value.given || symbol.min.given || symbol.max.given))

@@ -14,8 +14,8 @@ typedef struct subject {
 /* Where a description stands in its file. */
 typedef struct excerpt {
     tv_bytes text;    /* whole lines, the description's among them; empty if there is none */
-    size_t offset;    /* of the description in `text`, or of the mistake if it could not be read */
-    size_t size;      /* of the description; 0 if it could not be read */
+    size_t offset;    /* of the description in `text`, or of the mistake if it is malformed */
+    size_t size;      /* of what is at `offset`; 0 if the description could not be read */
     size_t line;      /* of `offset` in the file, from 1; 0 if there is none */
     bool is_one_line; /* of JSON Lines */
 } excerpt;
