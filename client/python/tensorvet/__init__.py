@@ -17,7 +17,7 @@ __all__ = ["Box", "CallWarning", "Cells", "Checker", "Diagnostic", "Error", "Inv
            "UnknownCallWarning", "check", "stand_ins"]
 
 if TYPE_CHECKING:
-    from . import npu as npu
+    from . import npu as npu  # noqa: F401
 else:
     def __getattr__(name):
         """`tensorvet.npu` loads at its first use, as it imports torch."""
