@@ -210,6 +210,15 @@ def test_overrides(options, verdict, severities):
     assert result["key"] != check([INVALID])[0]["key"]
 
 
+@pytest.mark.parametrize("checks, options, warns", [
+    (["base"], [], True), (["base"], ["--prove"], False), (["base", "access"], [], False)])
+def test_a_symbol_for_a_graph_that_is_not_proved_is_pointed_out(checks, options, warns):
+    tensor = {"id": "x", "dtype": "fp32", "shape": [8], "dyn_valid_shape": ["n"]}
+    done, _ = run("--embedded", "--symbol", "n=1..8", *options, "-",
+                  input=lines({"graph": {"tensors": [tensor], "checks": checks}}))
+    assert done.returncode == 0 and ("only with --prove" in done.stderr) == warns
+
+
 def test_prove_checks_the_accesses_of_a_graph_and_leaves_other_keys_alone():
     graph = {"graph": {
         "inputs": ["x"], "outputs": ["y"],

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "core/interner.h"
+#include "core/rule.h"
 
 /* A --symbol goes only to descriptions that mention it. In any other it would change the key, show
  * up in witnesses and, if its range is empty, leave no point at which a rule could fail. */
@@ -141,6 +142,23 @@ static declared_symbol *find_declared(const check_options *options, const char *
     return NULL;
 }
 
+/* In a graph, only the access rules read symbols. */
+static bool reads_symbols(const tv_description *description) {
+    if (description->kind != TV_KIND_GRAPH || description->options.prove)
+        return true;
+    tv_strings checks = description->graph->checks;
+    for (size_t i = 0; i < checks.count; i++)
+        if (tv_rule_selected(checks.at[i], "access"))
+            return true;
+    return false;
+}
+
+static void note_use(declared_symbol *given, const tv_description *description) {
+    given->was_used = true;
+    if (reads_symbols(description))
+        given->was_checked = true;
+}
+
 static void fill_in_symbols(tv_arena *arena, const check_options *options,
                             tv_description *description) {
     bool is_dump = description->kind == TV_KIND_GRAPH && description->graph->dump;
@@ -160,14 +178,14 @@ static void fill_in_symbols(tv_arena *arena, const check_options *options,
     for (size_t i = 0; i < symbols.count; i++) {
         declared_symbol *given = find_declared(options, symbols.at[i].name);
         if (given && tighten(&symbols.at[i], &given->symbol, is_dump)) {
-            given->was_used = true;
+            note_use(given, description);
             note_symbol(&names, &symbols.at[i]);
         }
     }
     for (size_t i = own_end; i < names.keys.count; i++) {
         declared_symbol *given = find_declared(options, names.keys.at[i].at);
         if (given) {
-            given->was_used = true;
+            note_use(given, description);
             TV_PUSH(arena, symbols, given->symbol);
             note_symbol(&names, &given->symbol);
         } else if (is_dump && i >= mentioned_end) {

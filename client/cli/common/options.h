@@ -12,8 +12,10 @@
 
 typedef struct declared_symbol {
     tv_symbol symbol;
-    const char *text;      /* as it was typed */
-    _Atomic bool was_used; /* set by fill_in() */
+    const char *text; /* as it was typed */
+    /* Set by fill_in(): it went to a description; and to one that is checked over its symbols. */
+    _Atomic bool was_used;
+    _Atomic bool was_checked;
 } declared_symbol;
 
 typedef struct check_options {

@@ -106,6 +106,11 @@ int session_finish(const session *run) {
             print_notice(run->arena, "warning",
                          "--symbol %s had no effect: no input has a free symbol named %s",
                          given->text, given->symbol.name);
+        else if (!given->was_checked)
+            print_notice(run->arena, "warning",
+                         "--symbol %s had no effect: the accesses of a graph are checked only with "
+                         "--prove",
+                         given->text);
     }
     if (run->totals.unrecorded)
         print_notice(run->arena, "warning",
