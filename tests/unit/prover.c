@@ -1,4 +1,7 @@
 /* Proofs over ranges too large for brute force, and the prover's limits. */
+#include <isl/point.h>
+#include <isl/set.h>
+
 #include "expr/solve.h"
 #include "unit/runner/unit.h"
 
@@ -175,6 +178,48 @@ START_TEST(a_query_can_be_cancelled)
 }
 END_TEST
 
+static enum isl_error injected_error;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
+isl_point *__real_isl_basic_set_sample_point(isl_basic_set *set);
+isl_point *__wrap_isl_basic_set_sample_point(isl_basic_set *set);
+
+/* The worst that isl could do after an error: say that the set is empty. */
+isl_point *__wrap_isl_basic_set_sample_point(isl_basic_set *set) {
+    if (injected_error == isl_error_none)
+        return __real_isl_basic_set_sample_point(set);
+    isl_ctx_set_error(isl_basic_set_get_ctx(set), injected_error);
+    isl_space *space = isl_basic_set_get_space(set);
+    isl_basic_set_free(set);
+    return isl_point_void(space);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void solve_by_isl(void *answer) {
+    tv_domain *domain = domain_of("n=0.." BIG ";");
+    tv_solver *solver = tv_solver_make(domain, NULL);
+    tv_solver_disable_fast_paths(solver);
+    *(tv_answer *)answer = tv_solve(solver, term_of(domain, "n % 1000 == 77")).answer;
+}
+
+START_TEST(an_error_in_isl_is_never_a_proof)
+{
+    tv_answer answer;
+    for (injected_error = isl_error_abort; injected_error <= isl_error_unsupported;
+         injected_error++) {
+        if (injected_error == isl_error_alloc) {
+            assert_raises(solve_by_isl, &answer, TENSORVET_NO_MEMORY, "out of memory");
+            continue;
+        }
+        solve_by_isl(&answer);
+        ck_assert_int_eq(answer, TV_UNDECIDED);
+    }
+    injected_error = isl_error_none;
+    solve_by_isl(&answer);
+    ck_assert_int_eq(answer, TV_POINT);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, queries_are_answered_with_and_without_the_fast_paths, 0,
                         2 * TV_COUNT(queries));
@@ -183,4 +228,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, hundreds_of_symbols_are_handled);
     tcase_add_test(tests, a_hard_query_is_undecided_and_starves_no_other);
     tcase_add_test(tests, a_query_can_be_cancelled);
+    tcase_add_test(tests, an_error_in_isl_is_never_a_proof);
 }
