@@ -76,7 +76,7 @@ RULE("graph.subgraph_cycle", ERROR,
 /* attributes.c */
 RULE("graph.attr.unreadable", WARNING, BASE, WHOLE(tv_vet_readable_attributes),
      "The typed attribute of every op in a dump can be decoded.",
-     "the rules that need it pass over this op; for a dump of an older PyPTO, try --dump-date")
+     "the rules that need it pass over this op; the dump is damaged, or its PyPTO writes attributes in another layout")
 RULE("graph.view.attr", ERROR, BEFORE(GenerateMoveOp), EACH_OP(TV_OP_VIEW, tv_vet_attribute),
      "A VIEW has a view attribute.",
      "add \"view\", with the offset of the window")
