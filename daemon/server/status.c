@@ -148,7 +148,8 @@ static void add_faults(status *out, const server *self, const tv_store_statistic
         add_fault(out, "%" PRIu64 " answered records were lost while the database failed",
                   writes->lost_count);
     for (size_t i = 0; i < TV_STORE_MAX_FAULTS; i++)
-        if (*store->faults[i])
+        if (*store->faults[i] &&
+            !(writes->is_failing && tv_equal(store->faults[i], writes->fault.message)))
             add_fault(out, "%s", store->faults[i]);
     if (self->rules.fault.code)
         add_fault(out, "%s", self->rules.fault.message);

@@ -273,6 +273,7 @@ def test_records_beyond_the_backlog_are_counted_as_lost(folder, backlog):
         for number in range(300):
             assert not client.check([access(number)])[0].recorded
         lost = client.metric("lost_records_total")
+        assert " ".join(client.status().faults).count("cannot write the record") == 1
         assert 0 < lost < 300 and client.metric("backlog_bytes") <= max(backlog, 10 << 10)
         limit_files(daemon, resource.RLIM_INFINITY)
         wait_until(lambda: answer_count(daemon) == 300 - lost, "the kept records")
