@@ -1,7 +1,4 @@
-"""Builds the extension with the repository's CMake project, which $CMAKE_ARGS may give options to.
-
-The repository's root links to this file and to pyproject.toml, so pip can start from either folder.
-"""
+"""Builds the extension with the repository's CMake project, which $CMAKE_ARGS may give options to."""
 import os
 import re
 import shlex
@@ -22,7 +19,7 @@ def version() -> str:
     found = project.exists() and re.search(r"project\(tensorvet VERSION (\S+)", project.read_text())
     if not found:
         raise SystemExit("error: the package builds only inside the tensorvet repository, which has its C "
-                         "sources: run `pip wheel .` there")
+                         "sources: run `pip wheel client/python` there")
     return found[1]
 
 
@@ -58,7 +55,6 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
 
 
 setup(version=version(),
-      package_dir={"": os.path.relpath(ROOT / "client/python")},
       ext_modules=[Extension("tensorvet._native", sources=[], py_limited_api=True)],
       cmdclass={"build_ext": BuildWithCMake},
-      options={"build": {"build_base": "build/wheel"}, "bdist_wheel": {"py_limited_api": "cp310"}})
+      options={"bdist_wheel": {"py_limited_api": "cp310"}})

@@ -31,8 +31,8 @@ def sources(tmp_path):
     for name in "client", "daemon", "deploy", "docs", "examples", "lib", "proto", "tests":
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
     shutil.rmtree(copy / "client/python/build", ignore_errors=True)
-    for name in "CMakeLists.txt", "README.md", "pyproject.toml", "setup.py":
-        shutil.copy(ROOT / name, copy, follow_symlinks=False)
+    for name in "CMakeLists.txt", "README.md":
+        shutil.copy(ROOT / name, copy)
     return copy
 
 
@@ -41,7 +41,8 @@ def test_a_wheel_from_a_git_url_works_with_and_without_a_daemon(sources, tmp_pat
         subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *command],
                        cwd=sources, check=True, capture_output=True)
     # Unoptimised, for a quarter of the compile time.
-    built = run(*PIP, "wheel", "--no-build-isolation", "--no-index", f"git+file://{sources}", folder=tmp_path,
+    built = run(*PIP, "wheel", "--no-build-isolation", "--no-index",
+                f"git+file://{sources}#subdirectory=client/python", folder=tmp_path,
                 CMAKE_ARGS="-DCMAKE_BUILD_TYPE=None")
     assert built.returncode == 0, built.stdout
     shutil.rmtree(sources)
@@ -58,12 +59,6 @@ def test_a_wheel_from_a_git_url_works_with_and_without_a_daemon(sources, tmp_pat
         verdict, cache, file, has_torch = json.loads(used.stdout)
         assert (verdict, cache, has_torch) == ("unknown", expected_cache, False)
         assert file.startswith(str(tmp_path / "venv"))
-
-
-def test_the_packages_own_folder_builds_too(sources):
-    built = run(sys.executable, "setup.py", "build_py", "--build-lib", sources / "out",
-                folder=sources / "client/python")
-    assert (sources / "out/tensorvet/npu.py").exists(), built.stdout
 
 
 def test_a_missing_debian_package_is_named(sources):

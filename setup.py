@@ -1,1 +1,0 @@
-client/python/setup.py
