@@ -37,4 +37,14 @@ static inline bool tv_remainder(int64_t a, int64_t b, int64_t *result) {
 /* Holds any product of two int64_t, and sums of a few. */
 __extension__ typedef __int128 tv_wide;
 
+/* Of two numbers that are not negative. */
+static inline tv_wide tv_gcd(tv_wide a, tv_wide b) {
+    while (b) {
+        tv_wide rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 #endif

@@ -31,7 +31,7 @@ static const tv_json *member_so_far(const tv_json *object, const char *key) {
 /* A root's calls need the raw tensors, which follow them. */
 static bool can_stream_ops(const tv_json *function) {
     const tv_json *type = member_so_far(function, "graphtype");
-    return type && type->type == TV_JSON_INTEGER && type->integer != TV_DUMP_ROOT_GRAPH &&
+    return type && type->type == TV_JSON_INTEGER && type->integer != TV_ROOT_GRAPH &&
            member_so_far(function, "_total_subgraph_count");
 }
 
@@ -268,9 +268,8 @@ static void read_types(tv_function_reader *reader, const tv_json *graph_type,
     enum {
         STATIC_FUNCTION = 1
     };
-    static const int64_t graph_types[] = {TV_DUMP_ENTRY_GRAPH,  TV_DUMP_TENSOR_GRAPH,
-                                          TV_DUMP_TENSOR_GRAPH, TV_DUMP_TILE_GRAPH,
-                                          TV_DUMP_ROOT_GRAPH,   TV_DUMP_LEAF_GRAPH};
+    static const int64_t graph_types[] = {TV_ENTRY_GRAPH, TV_TENSOR_GRAPH, TV_TENSOR_GRAPH,
+                                          TV_TILE_GRAPH,  TV_ROOT_GRAPH,   TV_LEAF_GRAPH};
     facts->graph_type = tv_json_integer(reader->parser, graph_type, 0);
     facts->function_type = tv_json_integer(reader->parser, function_type, 0);
     if (reader->generation == TV_DUMP_UNTYPED) {
@@ -282,7 +281,7 @@ static void read_types(tv_function_reader *reader, const tv_json *graph_type,
     }
     if (reader->generation != TV_DUMP_CURRENT)
         facts->function_type = STATIC_FUNCTION;
-    reader->is_root = facts->graph_type == TV_DUMP_ROOT_GRAPH;
+    reader->is_root = facts->graph_type == TV_ROOT_GRAPH;
 }
 
 static bool has_conditions(const tv_json *paths) {

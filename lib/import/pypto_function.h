@@ -12,14 +12,6 @@ typedef enum tv_dump_generation {
     TV_DUMP_UNTYPED    /* no graphtype either; attributes and memories cannot be read */
 } tv_dump_generation;
 
-enum {
-    TV_DUMP_TENSOR_GRAPH = 0,
-    TV_DUMP_TILE_GRAPH = 1,
-    TV_DUMP_ROOT_GRAPH = 2,
-    TV_DUMP_LEAF_GRAPH = 3,
-    TV_DUMP_ENTRY_GRAPH = 5
-};
-
 typedef struct tv_function_reader {
     tv_json_parser *parser;
     tv_dump_symbols *symbols;

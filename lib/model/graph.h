@@ -89,6 +89,17 @@ typedef struct tv_stage {
     const char *pass;
 } tv_stage;
 
+/* PyPTO's numbers for a function's graphtype and functype. */
+enum {
+    TV_TENSOR_GRAPH = 0,
+    TV_TILE_GRAPH = 1,
+    TV_ROOT_GRAPH = 2,
+    TV_LEAF_GRAPH = 3,
+    TV_ENTRY_GRAPH = 5,
+    TV_DYNAMIC_FUNCTION = 2,
+    TV_LOOP_BODY = 4
+};
+
 /* What the import policy needs to know of a function from a PyPTO dump. */
 typedef struct tv_dump_facts {
     int64_t graph_type;    /* graphtype, in the current numbering */

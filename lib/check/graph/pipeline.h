@@ -38,16 +38,6 @@ tv_pass tv_pass_named(const char *name);
 /* 0 if there is no stage, or its pass is not known. */
 int tv_hook_of(tv_stage stage);
 
-/* PyPTO's numbers for a function's graphtype and functype. */
-enum {
-    TV_TENSOR_GRAPH = 0,
-    TV_TILE_GRAPH = 1,
-    TV_LEAF_GRAPH = 3,
-    TV_ENTRY_GRAPH = 5,
-    TV_DYNAMIC_FUNCTION = 2,
-    TV_LOOP_BODY = 4
-};
-
 /* Whether a function only makes calls. Those read tensors that no op writes, so only its references
  * are checked. `dump` is NULL for a native graph. */
 bool tv_is_control_shell(const tv_dump_facts *dump);

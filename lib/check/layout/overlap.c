@@ -4,6 +4,7 @@
 
 #include "check/layout/matrix.h"
 #include "check/layout/rules.h"
+#include "core/checked.h"
 
 enum {
     MOST_ENUMERATED = 65536
@@ -32,15 +33,6 @@ static bool each_steps_over_the_smaller(const mode *modes, size_t count) {
     return true;
 }
 
-static tv_size gcd(tv_size a, tv_size b) {
-    while (b) {
-        tv_size rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* Each returns a sentence that shows the overlap, or NULL. */
 
 static const char *two_modes_meet(tv_arena *arena, const mode *modes, size_t count) {
@@ -48,7 +40,7 @@ static const char *two_modes_meet(tv_arena *arena, const mode *modes, size_t cou
         for (const mode *b = a + 1; b < modes + count; b++) {
             if (a->stride == b->stride)
                 return tv_format(arena, "two axes have stride %s", tv_size_text(arena, a->stride));
-            tv_size common = gcd(a->stride, b->stride);
+            tv_size common = (uint64_t)tv_gcd((int64_t)a->stride, (int64_t)b->stride);
             if (b->stride / common < a->extent && a->stride / common < b->extent)
                 return tv_format(
                     arena, "%s x stride %s and %s x stride %s are the same offset",

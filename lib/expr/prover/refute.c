@@ -20,15 +20,6 @@ typedef struct {
     int64_t steps;
 } attempt;
 
-static tv_wide common_divisor(tv_wide a, tv_wide b) {
-    while (b) {
-        tv_wide rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* Of an atom that no atom of the polynomial comes after. */
 static tv_wide coefficient_of(tv_polynomial p, size_t atom) {
     return p.count && p.at[p.count - 1].atom == atom ? p.at[p.count - 1].coefficient : 0;
@@ -46,7 +37,7 @@ static tv_polynomial replace_quotient(tv_arena *arena, tv_polynomial p, const tv
     tv_wide remainder = coefficient > 0 ? (quotient->a_range.low >= 0 ? 0 : 1 - divisor)
                                         : (quotient->a_range.high <= 0 ? 0 : divisor - 1);
     tv_polynomial multiple = tv_combine(arena, 1, quotient->a, 0, TV_ZERO_POLYNOMIAL, -remainder);
-    tv_wide shared = common_divisor(tv_magnitude(coefficient), divisor);
+    tv_wide shared = tv_gcd(tv_magnitude(coefficient), divisor);
     return tv_combine(arena, divisor / shared, p, coefficient / shared, multiple, 0);
 }
 
