@@ -15,6 +15,8 @@ function(man_page name section target command summary)
             --output ${page} "$<TARGET_FILE:${target}> ${command}"
     # help2man names the page after the command line, space and all.
     COMMAND sed -i -e "2s/^[^\"]*/.TH ${name} /" -e "4s/^[^\\]*/${name} /" ${page}
+    # The titles of argp's groups become headings.
+    COMMAND sed -i -z -E "s/\\n[.]IP\\n([^\\n]*:)\\n[.]TP/\\n.SS \\1\\n.TP/g" ${page}
     COMMAND gzip -9nf ${page}
     DEPENDS ${target} debian/see-also.man
     VERBATIM)

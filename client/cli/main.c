@@ -1,6 +1,7 @@
 #include <argp.h>
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "core/nearest.h"
@@ -42,6 +43,10 @@ static void print_usage(FILE *out) {
 
 static void dispatch(void *argument) {
     invocation *call = argument;
+    if (call->argc == 2 && tv_equal(call->argv[0], "help")) {
+        call->argv[0] = call->argv[1];
+        call->argv[1] = "--help";
+    }
     const char *name = call->argv[0];
     tv_nearest nearest = {.wanted = name};
     for (size_t i = 0; i < TV_COUNT(commands); i++) {
@@ -56,6 +61,9 @@ static void dispatch(void *argument) {
         print_usage(stdout);
     else if (tv_equal(name, "--version") || tv_equal(name, "-V"))
         puts(argp_program_version);
+    else if (access(name, F_OK) == 0)
+        tv_raise(&call->arena, TENSORVET_MALFORMED, "name a command first: tensorvet check %s",
+                 name);
     else
         tv_raise(&call->arena, TENSORVET_MALFORMED,
                  "there is no command \"%s\"; the nearest is \"%s\"", name, nearest.best);

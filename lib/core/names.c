@@ -92,7 +92,11 @@ int tv_name_parse(const tv_name_set *set, const char *text, tv_error *error) {
         if (tv_equal(text, set->names[i]))
             return i;
     int found = set->other_spelling ? set->other_spelling(text) : 0;
-    if (!found)
+    /* Of three chips the nearest in spelling says little: A2 is no ascend950. */
+    if (!found && set == &tv_targets)
+        tv_fail(error, TENSORVET_MALFORMED, "unknown chip \"%.80s\"; expected %s, %s or %s", text,
+                target_names[1], target_names[2], target_names[3]);
+    else if (!found)
         tv_fail(error, TENSORVET_MALFORMED, "unknown %s \"%.80s\"; the nearest known one is \"%s\"",
                 set->noun, text, tv_nearest_of(text, set->names + 1, (size_t)set->count - 1));
     return found;

@@ -28,3 +28,13 @@ def test_a_misspelt_rule_gets_the_nearest():
     done = tensorvet("explain", "graph.cylce")
     assert done.returncode == 2
     assert 'the nearest is "graph.cycle"' in done.stderr
+
+
+def test_help_takes_a_command_and_a_file_is_none():
+    assert tensorvet("help", "explain").stdout.startswith("Usage: tensorvet explain")
+    assert "tensorvet check README.md" in tensorvet("README.md", cwd=ROOT).stderr
+
+
+def test_a_folder_without_rule_files_is_pointed_out(folder):
+    done = tensorvet("check", "--embedded", "--rules", folder, ROOT / "examples/flash-attn.json")
+    assert "holds no rule file" in done.stderr

@@ -67,7 +67,7 @@ START_TEST(usual_spellings_are_known)
     ck_assert_int_eq(tv_name_parse(&tv_targets, "ascend9500", &error), 0);
     ck_assert_int_eq(tv_name_parse(&tv_targets, "ascend910", &error), 0);
     ck_assert_str_eq(error.message,
-                     "unknown chip \"ascend910\"; the nearest known one is \"ascend910b\"");
+                     "unknown chip \"ascend910\"; expected ascend910b, ascend950 or ascend310p");
 }
 END_TEST
 

@@ -104,6 +104,8 @@ checker *checker_open(tv_arena *arena, const check_options *options) {
     tv_arena_defer(arena, close_checker, self);
     if (!options->embedded)
         open_daemon(self);
+    if (options->rules_directory && !tv_read_rule_files(arena, options->rules_directory).count)
+        print_notice(arena, "warning", "%s holds no rule file (*.yaml)", options->rules_directory);
     /* A fault in site rules must show at once. The built-in ones can load while the input is read.
      */
     if (options->rules_directory)
