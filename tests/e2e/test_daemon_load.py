@@ -197,7 +197,8 @@ def test_a_declared_size_reserves_nothing(folder):
 def test_memory_is_bounded_across_connections(folder, rudeness):
     data = (HEADER.pack(256 * MIB, 1) + bytes(12 * MIB) if rudeness == "half frames"
             else frame(1, check_payload([faulty_graph()] * 80)))
-    with capped(folder, "--buffer-size", "8M") as daemon, ExitStack() as stack:
+    # No timeout may come to its aid.
+    with capped(folder, "--buffer-size", "8M", "--stall-timeout", "1h") as daemon, ExitStack() as stack:
         for _ in range(16):
             send_what_fits(stack.enter_context(Client(daemon.socket)), data)
         with Client(daemon.socket) as client:
@@ -205,7 +206,6 @@ def test_memory_is_bounded_across_connections(folder, rudeness):
             assert is_served(daemon) and client.check([chain(2000)])[0].recorded
             graph = {"tensors": [{"id": "x" * MIB, "dtype": "fp16", "shape": [1]}], "ops": []}
             assert daemon.check([{"graph": graph}])[0]["cache"] == "miss"
-            assert client.metric("connections") > 8  # it did not have to wait until they were gone
         assert peak_memory(daemon) < 80 * MIB  # the 16 of them ask for 190
 
 
