@@ -80,7 +80,9 @@ static bool has_foreign_field(tv_transfer_kind kind, const tv_transfer *transfer
 static void finish_op_spec(tv_decoder *decoder, void *decoded) {
     tv_op_spec *spec = decoded;
     tv_sort_by_name(decoder, "attribute", spec->attrs.at, spec->attrs.count, sizeof(tv_attr));
-    if (spec->transfer && has_foreign_field(spec->transfer_kind, spec->transfer))
+    if (!spec->transfer)
+        return;
+    if (has_foreign_field(spec->transfer_kind, spec->transfer))
         tv_refuse(decoder, "the typed attribute has a field that belongs to another kind");
     if (spec->transfer_kind != TV_VIEW && spec->transfer_kind != TV_ASSEMBLE)
         return;

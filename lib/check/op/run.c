@@ -100,6 +100,7 @@ meets_needs(tv_machine *machine, const tv_step *step, tv_value *cause) {
             machine->outcomes[code->first_step] == TV_HELD)
             continue;
         tv_value missing;
+        missing.kind = TV_VALUE_ABSENT;
         answer need = ask(machine, code, &missing);
         if (need == YES)
             continue;
