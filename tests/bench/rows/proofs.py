@@ -42,4 +42,4 @@ def rows():
         times = program("proofs", file.name)
     ours, z3 = statistics.median(times[0::2]), statistics.median(times[1::2])
     yield Row(f"The median of {len(problems)} symbolic accesses ({'conformance cases' if has_cases else 'generated'})",
-              f"{ours * 1e6:.1f} us", f"z3 {z3 * 1e6:.0f} us", z3 / ours, "x as fast", at_least=5)
+              f"{ours * 1e6:.1f} µs", f"z3 {z3 * 1e6:.0f} µs", z3 / ours, "x as fast", at_least=5)
