@@ -31,9 +31,14 @@ typedef struct tv_json {
     tv_json_type type;
 } tv_json;
 
+/* NULL too if the value is absent, or is no array or object. */
+static inline const tv_json *tv_json_first(const tv_json *value) {
+    bool has_elements = value && (value->type == TV_JSON_ARRAY || value->type == TV_JSON_OBJECT);
+    return has_elements ? value->first : NULL;
+}
+
 #define TV_EACH_JSON(element, container)                                                           \
-    for (const tv_json *element = (container) ? (container)->first : NULL; (element);              \
-         (element) = (element)->next)
+    for (const tv_json *element = tv_json_first(container); (element); (element) = (element)->next)
 
 typedef enum tv_json_mode {
     TV_JSON_KEEP,

@@ -188,3 +188,27 @@ def test_the_manual_s_examples_are_valid():
     examples = [json.loads(text) for text in re.findall(r"```json\n(.*?)```", page, re.DOTALL)]
     assert len(examples) >= 7
     assert [result["verdict"] for result in check(examples)] == ["valid"] * len(examples)
+
+
+def with_one_value_replaced(value, replacement):
+    yield replacement
+    if isinstance(value, dict):
+        for key in value:
+            yield from (value | {key: changed} for changed in with_one_value_replaced(value[key], replacement))
+    elif isinstance(value, list):
+        for at, item in enumerate(value):
+            yield from ([*value[:at], changed, *value[at + 1:]]
+                        for changed in with_one_value_replaced(item, replacement))
+
+
+@pytest.mark.parametrize("replacement", [True, 7, 0.5, "x", None, [], [7], {}, {"x": 7}], ids=json.dumps)
+def test_a_value_of_any_type_anywhere_gets_an_answer(replacement):
+    samples = [sample for file in sorted(SEEDS.iterdir()) for sample in json_lines(file.read_text())]
+    changed = [description for sample in samples
+               for description in list(with_one_value_replaced(sample, replacement))[1:]]
+    assert all(result["verdict"] != "error" or result["message"] for result in check(changed))
+
+
+def test_a_body_that_is_no_object_is_refused_by_name():
+    [result] = check([{"access": True}])
+    assert "access: " in result["message"] and "an object" in result["message"]
